@@ -1,0 +1,106 @@
+"""The registered builders of models and objectives. `docs/models.md` explains their settings."""
+
+from collections.abc import Callable
+from functools import partial
+
+from thinc.api import Model
+
+from .bridge import wrap
+from .errors import RelexError
+from .nn.attention_cnn import AttentionCNN, Fusion
+from .nn.batch import Network
+from .nn.classifier import Classifier
+from .nn.cnn import CNN, MakeConvolution
+from .nn.convolution import SplitConvolution
+from .nn.objectives import Distance, Objective, Ranking, Sigmoid, Softmax
+from .nn.pcnn import PCNN
+
+MakeObjective = Callable[..., Objective]
+
+
+def softmax() -> MakeObjective:
+    return Softmax
+
+
+def sigmoid() -> MakeObjective:
+    return Sigmoid
+
+
+def ranking(
+    scale: float = 2.0, positive_margin: float = 2.5, negative_margin: float = 0.5
+) -> MakeObjective:
+    return partial(
+        Ranking, scale=scale, positive_margin=positive_margin, negative_margin=negative_margin
+    )
+
+
+def distance(margin: float = 1.0) -> MakeObjective:
+    return partial(Distance, margin=margin)
+
+
+def convolution(
+    n_filters: int = 256,
+    widths: list[int] = [3],  # noqa: B006
+    position_width: int = 16,
+    max_distance: int = 30,
+    path_width: int = 0,
+) -> MakeConvolution:
+    if not widths or min(n_filters, *widths, position_width, max_distance) < 1:
+        raise RelexError(f"A convolution's sizes must be positive: {locals()}")
+    return partial(SplitConvolution, **locals())
+
+
+def build_cnn(
+    tok2vec: Model,
+    convolution: MakeConvolution | None = None,
+    objective: MakeObjective | None = None,
+    type_width: int = 16,
+    hidden_width: int = 100,
+    lexical_features: bool = True,
+) -> Model:
+    network = partial(CNN, hidden_width=hidden_width, lexical_features=lexical_features)
+    return _convolutional(tok2vec, network, convolution, objective or Softmax, type_width)
+
+
+def build_crcnn(
+    tok2vec: Model,
+    convolution: MakeConvolution | None = None,
+    objective: MakeObjective | None = None,
+    type_width: int = 16,
+) -> Model:
+    return _convolutional(tok2vec, CNN, convolution, objective or Ranking, type_width)
+
+
+def build_pcnn(
+    tok2vec: Model,
+    convolution: MakeConvolution | None = None,
+    objective: MakeObjective | None = None,
+    type_width: int = 16,
+) -> Model:
+    return _convolutional(tok2vec, PCNN, convolution, objective or Softmax, type_width)
+
+
+def build_attention_cnn(
+    tok2vec: Model,
+    convolution: MakeConvolution | None = None,
+    objective: MakeObjective | None = None,
+    type_width: int = 16,
+    input_attention: Fusion | None = "mean",
+    attentive_pooling: bool = True,
+) -> Model:
+    network = partial(
+        AttentionCNN, input_attention=input_attention, attentive_pooling=attentive_pooling
+    )
+    return _convolutional(tok2vec, network, convolution, objective or Distance, type_width)
+
+
+def _convolutional(
+    tok2vec: Model,
+    network: Callable[..., Network],
+    make_convolution: MakeConvolution | None,
+    objective: MakeObjective,
+    type_width: int,
+) -> Model:
+    network = partial(network, convolution=make_convolution or convolution())
+    classifier = partial(Classifier, network=network, objective=objective, type_width=type_width)
+    return wrap(tok2vec, classifier)

@@ -1,0 +1,109 @@
+"""Which tuples of spans are scored, and in which window of text."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+from spacy.tokens import Doc, Span
+
+from .layout import Bools, Ints, Layout
+from .rules import Rules
+from .schema import Schema
+from .spans import UNTYPED
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The candidates of a batch, in text order.
+
+    span_types: (spans,) The type id of each span in the layout.
+    args: (candidates, arity) Indices of spans, in text order.
+    windows: (candidates, 2) The tokens that a candidate is judged by: start and end.
+    allowed: (candidates, classes) The classes that the arguments' types allow.
+    """
+
+    layout: Layout
+    span_types: Ints
+    args: Ints
+    windows: Ints
+    allowed: Bools
+
+    def __len__(self) -> int:
+        return len(self.args)
+
+    def select(self, rows: Bools | Ints) -> Self:
+        return replace(
+            self, args=self.args[rows], windows=self.windows[rows], allowed=self.allowed[rows]
+        )
+
+
+@dataclass(frozen=True)
+class Suggester:
+    """Finds the candidates among given spans. `entity_labels` renames the spans' types."""
+
+    schema: Schema
+    entity_labels: Mapping[str, str] = field(default_factory=dict)
+
+    def type_id(self, span: Span) -> int:
+        return self.schema.type_id(entity_type(span, self.entity_labels))
+
+    def usable(self, spans: Sequence[Span]) -> list[Span]:
+        """The distinct spans of the types that some label takes."""
+        distinct = {(span.start, span.end, self.type_id(span)): span for span in spans if len(span)}
+        return [span for key, span in distinct.items() if key[2] in self.schema.needed_types]
+
+    def __call__(
+        self, docs: Sequence[Doc], spans: Sequence[Sequence[Span]], joined: Bools | None = None
+    ) -> Candidates:
+        layout = Layout(docs, spans, joined)
+        span_types = np.array([self.type_id(span) for span in layout.spans], np.int64)
+        args = _nearby_tuples(layout, self.schema.rules)
+        allowed = self.schema.allowed(span_types[args])
+        possible = allowed.any(axis=1)
+        args = args[possible]
+        windows = _windows(layout, args, self.schema.rules.max_tokens)
+        return Candidates(layout, span_types, args, windows, allowed[possible])
+
+
+def entity_type(span: Span, entity_labels: Mapping[str, str]) -> str:
+    label = span.label_
+    return entity_labels.get(label, label) or UNTYPED
+
+
+def _nearby_tuples(layout: Layout, rules: Rules) -> Ints:
+    """All tuples whose arguments start within reach of the first. No other tuple is built."""
+    starts, ends = layout.bounds.T
+    sentence_limit = layout.sentence_starts.take(
+        layout.sentence_of(ends - 1) + rules.max_sentences, mode="clip"
+    )
+    text_limit = layout.text_starts[np.searchsorted(layout.text_starts, starts, side="right")]
+    limit = np.minimum(np.minimum(sentence_limit, text_limit), ends + rules.max_distance + 1)
+    reach = np.searchsorted(starts, limit)
+    args = np.arange(len(starts))[:, None]
+    for _ in range(rules.arity - 1):
+        counts = reach[args[:, 0]] - args[:, -1] - 1
+        steps = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+        args = np.repeat(args, counts, axis=0)
+        args = np.column_stack([args, args[:, -1] + 1 + steps])
+    # Two types on the same words are alternatives, not partners.
+    bounds = layout.bounds[args]
+    return args[(bounds[:, 1:] != bounds[:, :-1]).any(axis=2).all(axis=1)]
+
+
+def _windows(layout: Layout, args: Ints, max_tokens: int) -> Ints:
+    """The sentences from the first argument to the last, narrowed where they are too long.
+
+    Narrowed windows start and end on a grid, so that neighbouring candidates share them. They
+    keep at least one step of the grid on each side, and never cut through an argument.
+    """
+    first, last = layout.bounds[args[:, 0], 0], layout.bounds[args, 1].max(axis=1)
+    start = layout.sentence_starts[layout.sentence_of(first)]
+    end = layout.sentence_starts[layout.sentence_of(last - 1) + 1]
+    step = max_tokens // 8
+    narrow_start = np.maximum(start, first - step - (first - start) % step)
+    narrow_end = np.minimum(end, last + step + (start - last) % step)
+    too_long = end - start > max_tokens
+    return np.column_stack(
+        [np.where(too_long, narrow_start, start), np.where(too_long, narrow_end, end)]
+    )

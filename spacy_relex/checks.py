@@ -1,0 +1,129 @@
+"""Checks for set-ups that would otherwise give no relations, or wrong ones, in silence."""
+
+import gc
+from collections.abc import Sequence
+
+import numpy as np
+from spacy.language import Language
+from spacy.pipeline import Pipe, TrainablePipe
+from spacy.tokens import Doc, Span
+from thinc.api import Model, to_numpy
+
+from .candidates import Suggester, entity_type
+from .errors import RelexError, listing
+
+#: The entity types of spaCy's English, Chinese and Japanese pipelines.
+ONTONOTES = frozenset(
+    "CARDINAL DATE EVENT FAC GPE LANGUAGE LAW LOC MONEY NORP ORDINAL ORG PERCENT PERSON PRODUCT "  # noqa: SIM905
+    "QUANTITY TIME WORK_OF_ART".split()
+)
+SPAN_ANNOTATIONS = {"doc.ents", "doc.spans"}
+
+
+def recognisers(nlp: Language) -> list[str]:
+    """The names of the components that set entities or span groups."""
+    return [
+        name for name in nlp.pipe_names if SPAN_ANNOTATIONS & {*nlp.get_pipe_meta(name).assigns}
+    ]
+
+
+def _find_pipeline(pipe: Pipe, doc: Doc) -> Language | None:
+    """The pipeline in which a component is processing a Doc.
+
+    spaCy doesn't tell a sourced component where it has gone. The search takes milliseconds, so
+    its callers remember what they learn from it.
+    """
+    for item in gc.get_objects():
+        if issubclass(type(item), Language) and getattr(item, "vocab", None) is doc.vocab:
+            if any(component is pipe for _, component in item.components):
+                return item
+    return None
+
+
+class LabelCheck:
+    """Tells spans of a type that no relation needs from spans that are labelled in another scheme.
+
+    Unknown labels are harmless if they belong to a scheme that also has some of the model's:
+    that of a recogniser in the pipeline, that of the Doc itself, or OntoNotes.
+    """
+
+    def __init__(self) -> None:
+        self._harmless: set[tuple[int, str]] = set()
+
+    def __call__(self, pipe: Pipe, suggester: Suggester, doc: Doc, spans: Sequence[Span]) -> None:
+        known, renamed = set(suggester.schema.entity_types), suggester.entity_labels
+        labels = {entity_type(span, renamed) for span in spans}
+        if labels & known or any((id(doc.vocab), label) in self._harmless for label in labels):
+            return
+        nlp = _find_pipeline(pipe, doc)
+        offered = [nlp.pipe_labels.get(name, []) for name in recognisers(nlp)] if nlp else []
+        for scheme in ({label for group in offered for label in group}, ONTONOTES):
+            scheme = {renamed.get(label, label) for label in scheme}
+            if scheme & known and scheme & labels:
+                self._harmless.update((id(doc.vocab), label) for label in scheme)
+                return
+        raise RelexError(
+            f"The entities are labelled {listing(labels)}, but the model was trained on "
+            f"{listing(known)}. Map them with the setting `entity_labels`, such as "
+            f'{{"{min(labels)}": "{min(known)}"}}, or use the recogniser that it was trained with.'
+        )
+
+
+class EncoderCheck:
+    """Holds a model that listens to a shared encoder to the encoder that it was trained with.
+
+    An encoder is recognised by its output for a fixed text.
+    """
+
+    def __init__(self) -> None:
+        self.expected: list[float] | None = None
+        self._encoder: TrainablePipe | None = None
+        self._approved: int | None = None
+
+    def __call__(self, pipe: TrainablePipe, doc: Doc) -> None:
+        if self._approved == id(doc.vocab):
+            return
+        if _listeners(pipe) and (nlp := _find_pipeline(pipe, doc)):
+            encoder = _find_encoder(pipe, nlp)
+            expected = self.fingerprint(pipe)
+            found = encoder and _fingerprint(pipe, encoder)
+            if not found or (expected and not np.allclose(found, expected, atol=0.02)):
+                raise RelexError(
+                    f"{pipe.name} listens to a shared encoder, and this pipeline doesn't run the "
+                    "one that it was trained with. Before you source it, give it its own copy: "
+                    f"trained.replace_listeners(ENCODER_NAME, {pipe.name!r}, ['model.tok2vec'])."
+                )
+            self._encoder = encoder
+        self._approved = id(doc.vocab)
+
+    def remember(self, pipe: TrainablePipe, nlp: Language | None) -> None:
+        """Note the encoder that the model is about to be trained with."""
+        self.expected, self._approved = None, None
+        self._encoder = _find_encoder(pipe, nlp) if nlp else None
+
+    def forget(self) -> None:
+        """Training changes the encoder, so a saved fingerprint no longer holds."""
+        self.expected = None
+
+    def fingerprint(self, pipe: TrainablePipe) -> list[float] | None:
+        if not _listeners(pipe):
+            return None
+        return self.expected or (self._encoder and _fingerprint(pipe, self._encoder))
+
+
+def _listeners(pipe: TrainablePipe) -> list[Model]:
+    return [node for node in pipe.model.walk() if hasattr(node, "upstream_name")]
+
+
+def _find_encoder(pipe: TrainablePipe, nlp: Language) -> TrainablePipe | None:
+    wanted = _listeners(pipe)
+    for _, component in nlp.pipeline:
+        if any(listener in wanted for listener in getattr(component, "listeners", ())):
+            return component if isinstance(component, TrainablePipe) else None
+    return None
+
+
+def _fingerprint(pipe: TrainablePipe, encoder: TrainablePipe) -> list[float]:
+    doc = encoder(Doc(encoder.vocab, words=["Ada", "joined", "the", "firm", "in", "1992", "."]))
+    vectors = to_numpy(pipe.model.get_ref("tok2vec").predict([doc])[0])
+    return np.resize(vectors.T, 32).tolist()

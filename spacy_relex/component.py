@@ -1,0 +1,269 @@
+"""The `relation_extractor` pipeline component."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer, set_dropout_rate
+from wasabi import msg
+
+from . import saving
+from .bridge import Question, get_shim, initialize_tok2vec
+from .candidates import Suggester
+from .checks import EncoderCheck, LabelCheck
+from .decisions import Candidate, Scored, Threshold, check_threshold, decide, list_candidates
+from .errors import RelexError, listing
+from .gold import Annotation, Survey, make_lesson, survey
+from .nn.batch import Task
+from .relation import Relation, register_extensions, replace_relations
+from .rules import Overrides
+from .schema import Schema
+from .spans import require_spans
+
+#: `pipe` closes a batch at this many tokens, however large `batch_size` is.
+BATCH_TOKENS = 8192
+
+
+class RelationExtractor(TrainablePipe):
+    """Fills `doc._.relations`. `docs/component.md` explains the settings."""
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str,
+        *,
+        candidates: Overrides,
+        spans_key: str | None,
+        entity_labels: dict[str, str],
+        symmetric: list[str],
+        threshold: Threshold,
+        scorer: Callable | None,
+    ) -> None:
+        register_extensions(take_over=True)
+        check_threshold(threshold, None)
+        get_shim(model)
+        self.vocab, self.model, self.name, self.cfg = vocab, model, name, {}
+        self.overrides = candidates
+        self.spans_key = spans_key
+        self.entity_labels = entity_labels
+        self.symmetric = symmetric
+        self.threshold = threshold
+        self.scorer = scorer
+        self.schema: Schema | None = None
+        self.encoder_check = EncoderCheck()
+        self._label_check = LabelCheck()
+        self._added_labels: list[str] = []
+        self._known_misses: set[str] | None = set()
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.schema.labels if self.schema else self._added_labels)
+
+    @property
+    def label_data(self) -> list[str]:
+        return list(self.labels)
+
+    @property
+    def suggester(self) -> Suggester:
+        if self.schema is None:
+            raise RelexError(
+                f"The component {self.name!r} is untrained. Train it with `spacy train`, or take "
+                "a trained one: nlp.add_pipe('relation_extractor', source=spacy.load(...))."
+            )
+        return Suggester(self.schema, self.entity_labels)
+
+    def add_label(self, label: str) -> int:
+        if label in self.labels:
+            return 0
+        if self.schema:
+            raise RelexError(
+                f"Can't add {label!r}: labels are fixed when the model is initialised."
+            )
+        self._added_labels.append(label)
+        return 1
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in _batches(stream, batch_size):
+            try:
+                self.set_annotations(docs, self.predict(docs))
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
+
+    def predict(self, docs: Iterable[Doc]) -> list[list[Relation]]:
+        return self._per_doc(
+            list(docs), lambda scored, schema: decide(scored, schema, self.threshold)
+        )
+
+    def set_annotations(self, docs: Iterable[Doc], relations: Sequence[list[Relation]]) -> None:
+        for doc, found in zip(docs, relations, strict=True):
+            replace_relations(doc, self.labels, found)
+
+    def score_candidates(self, docs: Iterable[Doc]) -> list[list[Candidate]]:
+        """For each Doc, every candidate with a score for each label and direction it can have."""
+        batches = _batches(docs, BATCH_TOKENS)
+        return [found for batch in batches for found in self._per_doc(batch, list_candidates)]
+
+    def _per_doc(self, docs: list[Doc], read: Callable[[Scored, Schema], list[list]]) -> list[list]:
+        suggester = self.suggester
+        spans = [require_spans(doc, self.spans_key) for doc in docs]
+        usable = [suggester.usable(group) for group in spans]
+        for doc, group, kept in zip(docs, spans, usable, strict=True):
+            if group and not any(map(suggester.type_id, kept)):
+                self._label_check(self, suggester, doc, group)
+        results: list[list] = [[] for _ in docs]
+        busy = [i for i, group in enumerate(usable) if len(group) >= suggester.schema.rules.arity]
+        if busy and (candidates := suggester([docs[i] for i in busy], [usable[i] for i in busy])):
+            self.encoder_check(self, docs[busy[0]])
+            scored = Scored(candidates, *self.model.predict(Question(candidates)))
+            for i, result in zip(busy, read(scored, suggester.schema), strict=True):
+                results[i] = result
+        return results
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Learn from the gold spans, whatever a recogniser has predicted so far."""
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        validate_examples(examples, "RelationExtractor.update")
+        if not any(len(example.predicted) for example in examples):
+            return losses
+        annotations = [Annotation(example, self.spans_key) for example in examples]
+        lesson = make_lesson(annotations, self.suggester, _join_at_random(annotations))
+        self._report_misses(lesson.missed)
+        self.encoder_check.forget()
+        set_dropout_rate(self.model, drop)
+        loss, backprop = self.model.begin_update(Question(lesson.candidates, lesson.classes))
+        backprop(1.0)
+        if sgd is not None:
+            self.finish_update(sgd)
+        losses[self.name] += loss
+        return losses
+
+    def _report_misses(self, missed: list[Relation]) -> None:
+        """Warn, once, of gold relations that `initialize` hasn't counted as out of reach."""
+        for relation in missed:
+            if self._known_misses is not None and repr(relation) not in self._known_misses:
+                self._known_misses = None
+                warnings.warn(
+                    f"{self.name} can't learn {relation} and others like it, which lie outside "
+                    f"its candidate rules: {self.suggester.schema.rules.describe()}\nWiden them "
+                    f"under [components.{self.name}.candidates].",
+                    stacklevel=3,
+                )
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: list[str] | None = None,
+    ) -> None:
+        """Learn the labels and candidate rules from the examples, and build the network."""
+        validate_get_examples(get_examples, "RelationExtractor.initialize")
+        annotations = [Annotation(example, self.spans_key) for example in get_examples()]
+        found = survey(
+            annotations,
+            labels=[*self._added_labels, *(labels or [])],
+            symmetric=self.symmetric,
+            entity_labels=self.entity_labels,
+            overrides=self.overrides,
+        )
+        self.set_schema(found.schema)
+        sample = list(islice((each.doc for each in annotations if len(each.doc)), 10))
+        schema, shim = found.schema, get_shim(self.model)
+        width = initialize_tok2vec(self.model, sample)
+        shim.build(
+            Task(width, len(schema.entity_types) + 2, len(schema.classes), schema.rules.arity)
+        )
+        missed = make_lesson(annotations, self.suggester).missed
+        self._known_misses = set(map(repr, missed))
+        self.encoder_check.remember(self, nlp)
+        self._print_summary(found, len(missed))
+
+    def _print_summary(self, found: Survey, n_missed: int) -> None:
+        kept = f"{found.n_relations - n_missed} of {found.n_relations} gold relations"
+        share = 1 - n_missed / max(found.n_relations, 1)
+        msg.info(f"{self.name}: the candidates keep {kept} ({share:.1%})")
+        print(found.schema.rules.describe())
+        if found.n_extra_labels and not get_shim(self.model).classifier.objective.multi_label:
+            msg.warn(
+                f"{self.name} can't learn {found.n_extra_labels} relations that share their "
+                "arguments with another: its objective gives each candidate one label. "
+                "spacy-relex.Ranking.v1 and spacy-relex.Sigmoid.v1 can learn them."
+            )
+
+    def set_schema(self, schema: Schema) -> None:
+        """Adopt a learned or saved schema, if the settings agree with it."""
+        check_threshold(self.threshold, schema)
+        if set(self.symmetric) != set(schema.symmetric):
+            raise RelexError(
+                f"The model was trained with symmetric = {schema.symmetric}. To change that to "
+                f"{self.symmetric}, train it again."
+            )
+        if schema.is_typed and (unknown := {*self.entity_labels.values()} - {*schema.entity_types}):
+            warnings.warn(
+                f"entity_labels maps to {listing(unknown)}, but the model's entity types are "
+                f"{listing(schema.entity_types)}.",
+                stacklevel=2,
+            )
+        self.schema = schema
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        settings = {"symmetric": self.symmetric, **kwargs}
+        return self.scorer(examples, **settings) if self.scorer else {}
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return saving.pack(saving.dump(self))
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        saving.load(self, saving.unpack(bytes_data).__getitem__, self.name)
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        for name, data in saving.dump(self).items():
+            Path(path, name).write_bytes(data)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        saving.load(self, lambda name: Path(path, name).read_bytes(), str(path))
+        return self
+
+
+def _batches(docs: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
+    batch, n_tokens = [], 0
+    for doc in docs:
+        batch.append(doc)
+        n_tokens += len(doc)
+        if len(batch) >= size or n_tokens >= BATCH_TOKENS:
+            yield batch
+            batch, n_tokens = [], 0
+    if batch:
+        yield batch
+
+
+def _join_at_random(annotations: Sequence[Annotation]) -> np.ndarray:
+    """Read some texts as the continuation of the one before.
+
+    In a document, a headline or a sentence that ends in "Inc." runs into the next. A model that
+    has only seen single sentences would find relations across that seam.
+    """
+    complete = np.array([each.complete for each in annotations])
+    return np.append(False, complete[1:] & complete[:-1]) & (np.random.random(len(complete)) < 0.5)

@@ -1,0 +1,1 @@
+"""Corpora: the record type, its files, and the way between records and Docs."""

@@ -1,0 +1,179 @@
+"""From records to Docs and back."""
+
+import json
+from bisect import bisect_right
+from collections.abc import Iterable
+from itertools import pairwise
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+
+from ..relation import (
+    Relation,
+    get_relations,
+    get_unrelated,
+    is_complete,
+    offsets,
+    set_complete,
+    set_relations,
+    set_unrelated,
+)
+from ..spans import UNTYPED, gold_spans, set_spans
+from .record import Record, RelationRecord, SpanRecord
+
+#: Where a Doc keeps the rest of its record: the id, the meta, and whether it had its own tokens.
+_EXTRAS = ("._.", "relex_record", 0, 0)
+
+
+def record_to_doc(record: Record, nlp: Language) -> Doc:
+    """The annotated Doc.
+
+    White space at a span's edge is trimmed. Where an offset then lies inside a token, the token
+    is split there, so every span keeps exactly its characters.
+    """
+    places = [_trim(record.text, span) for span in record.spans]
+    doc = _split_tokens(make_doc(record, nlp), (offset for place in places for offset in place))
+    spans = [
+        doc.char_span(*place, label=span.label or UNTYPED, kb_id=span.kb_id or "")
+        for place, span in zip(places, record.spans, strict=True)
+    ]
+    set_spans(doc, list(dict.fromkeys(spans)))
+    relations = (
+        Relation(
+            tuple(spans[arg] for arg in rel.args), rel.label, 1 if rel.score is None else rel.score
+        )
+        for rel in record.relations
+    )
+    set_relations(doc, dict.fromkeys(relations))
+    set_unrelated(doc, ([spans[arg] for arg in args] for args in record.unrelated))
+    set_complete(doc, record.complete)
+    extras = {"id": record.id, "meta": record.meta, "tokens": record.tokens is not None}
+    doc.user_data[_EXTRAS] = json.dumps(extras)
+    return doc
+
+
+def make_doc(record: Record, nlp: Language) -> Doc:
+    """The text alone: in the record's own tokens, with their parse, if it has them."""
+    if record.tokens is None:
+        return nlp.make_doc(record.text)
+    words, spaces, numbers, position = [], [], [], 0
+    for token in [*record.tokens, None]:
+        start = len(record.text) if token is None else record.text.find(token, position)
+        gap = record.text[position:start]
+        if start < 0 or gap.strip() or token == "":
+            raise ValueError(f"`tokens` doesn't spell the text, from character {position} on")
+        if gap.startswith(" ") and spaces:
+            spaces[-1], gap = True, gap[1:]
+        for word in filter(None, [gap, token]):
+            words.append(word)
+            spaces.append(False)
+        numbers.append(len(words) - 1)
+        position = start + len(token or "")
+    doc = Doc(nlp.vocab, words=words, spaces=spaces)
+    if not (record.heads or record.tags):
+        return doc
+    heads, deps, tags = (
+        [max(i - 1, 0) for i in range(len(words))],
+        ["dep"] * len(words),
+        ["_SP"] * len(words),
+    )
+    for number, i in enumerate(numbers[:-1]):
+        heads[i] = numbers[record.heads[number]] if record.heads else i
+        deps[i] = record.deps[number] if record.deps else "dep"
+        tags[i] = record.tags[number] if record.tags else ""
+    parse = {"heads": heads, "deps": deps} if record.heads else {}
+    return Doc(nlp.vocab, words=words, spaces=spaces, tags=tags if record.tags else None, **parse)
+
+
+def has_own_tokens(doc: Doc) -> bool:
+    """Whether a Doc's tokens are the corpus's, rather than a tokenizer's split at the spans."""
+    return _extras(doc).get("tokens", True)
+
+
+def doc_to_record(doc: Doc, *, spans_key: str | None = None, scores: bool = False) -> Record:
+    """The Doc's text and annotation. Its tokens aren't part of that."""
+    spans = sorted(gold_spans(doc, spans_key), key=lambda span: (span.start, span.end, span.label_))
+    numbers: dict[object, int] = {}
+    for number, span in enumerate(spans):
+        numbers.setdefault(offsets([span]), number)
+        numbers[offsets([span]), span.label, span.kb_id] = number
+
+    def numbered(args: Iterable[Span]) -> list[int]:
+        places = ((offsets([arg]), arg) for arg in args)
+        return [numbers.get((at, arg.label, arg.kb_id), numbers[at]) for at, arg in places]
+
+    extras = _extras(doc)
+    return Record.model_construct(
+        id=extras.get("id"),
+        text=doc.text,
+        spans=[_span_record(span) for span in spans],
+        relations=[
+            RelationRecord(
+                args=numbered(rel.args),
+                label=rel.label,
+                score=rel.score if scores or rel.score != 1 else None,
+            )
+            for rel in get_relations(doc)
+        ],
+        complete=is_complete(doc),
+        unrelated=[numbered(args) for args in get_unrelated(doc)],
+        meta=extras.get("meta"),
+    )
+
+
+def doc_to_full_record(doc: Doc) -> Record:
+    """The record, with the Doc's tokens and parse where they are the corpus's own."""
+    record = doc_to_record(doc)
+    if has_own_tokens(doc):
+        record.tokens = [token.text for token in doc]
+        if doc.has_annotation("DEP"):
+            record.heads = [token.head.i for token in doc]
+            record.deps = [token.dep_ for token in doc]
+        if doc.has_annotation("TAG"):
+            record.tags = [token.tag_ for token in doc]
+    return record
+
+
+def _extras(doc: Doc) -> dict:
+    return json.loads(doc.user_data.get(_EXTRAS, "{}"))
+
+
+def _span_record(span: Span) -> SpanRecord:
+    label = None if span.label_ in ("", UNTYPED) else span.label_
+    return SpanRecord(
+        start=span.start_char, end=span.end_char, label=label, kb_id=span.kb_id_ or None
+    )
+
+
+def _trim(text: str, span: SpanRecord) -> tuple[int, int]:
+    words = text[span.start : span.end]
+    return span.end - len(words.lstrip()), span.start + len(words.rstrip())
+
+
+def _split_tokens(doc: Doc, cuts: Iterable[int]) -> Doc:
+    starts = doc.to_array("IDX").tolist()
+    inside: dict[int, set[int]] = {}
+    for cut in cuts:
+        token = doc[bisect_right(starts, cut) - 1]
+        if 0 < cut - token.idx < len(token):
+            inside.setdefault(token.i, set()).add(cut - token.idx)
+    if not inside:
+        return doc
+    if doc.has_annotation("DEP") or doc.has_annotation("TAG"):
+        with doc.retokenize() as retokenizer:
+            for i, places in inside.items():
+                pieces = _cut(doc[i].text, places)
+                head = (doc[i], 0) if doc[i].head.i == i else doc[i].head
+                retokenizer.split(doc[i], pieces, [head] + [(doc[i], 0)] * (len(pieces) - 1))
+        return doc
+    # Splitting in place would set heads, and with them a sentence boundary at every token.
+    words, spaces = [], []
+    for token in doc:
+        pieces = _cut(token.text, inside.get(token.i, ()))
+        words += pieces
+        spaces += [False] * (len(pieces) - 1) + [bool(token.whitespace_)]
+    return Doc(doc.vocab, words=words, spaces=spaces)
+
+
+def _cut(word: str, places: Iterable[int]) -> list[str]:
+    return [word[start:end] for start, end in pairwise([0, *sorted(places), len(word)])]

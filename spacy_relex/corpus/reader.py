@@ -1,0 +1,83 @@
+"""`spacy-relex.Corpus.v1`: a corpus as the Examples that spaCy trains on."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import minibatch
+
+from ..checks import recognisers
+from ..errors import RelexError
+from ..relation import get_relations, get_unrelated
+from ..spans import copy_span, gold_spans, set_spans
+from .docs import has_own_tokens
+from .files import read_docs
+
+
+def create_corpus(
+    path: Path | None,
+    annotate: list[str] = [],
+    limit: int = 0,
+) -> Callable[[Language], Iterable[Example]]:
+    """Read a `.jsonl` or `.spacy` file, or a folder of them.
+
+    annotate: Frozen components, such as a parser, that run on each text as it is read. That is
+        once per training, where `annotating_components` would run in every epoch.
+    limit: The most examples to read, or 0 for all.
+    """
+    if path is None:
+        raise RelexError("A corpus has no path. Give both --paths.train and --paths.dev.")
+    return partial(read_examples, Path(path), annotate=annotate, limit=limit)
+
+
+def read_examples(
+    path: Path,
+    nlp: Language,
+    *,
+    annotate: Sequence[str] = (),
+    limit: int = 0,
+    given_spans: bool | None = None,
+) -> Iterator[Example]:
+    """Unless `given_spans` says otherwise, gold spans are given if nothing predicts spans."""
+    if given_spans is None:
+        given_spans = not recognisers(nlp)
+    has_relations = False
+    for references in minibatch(islice(read_docs(path, nlp), limit or None), 128):
+        has_relations = has_relations or any(
+            get_relations(doc) or get_unrelated(doc) for doc in references
+        )
+        docs: Iterable[Doc] = [input_doc(doc, nlp, given_spans) for doc in references]
+        for name, pipe in nlp.pipeline:
+            if name in annotate:
+                docs = pipe.pipe(docs) if hasattr(pipe, "pipe") else map(pipe, docs)
+        yield from map(Example, docs, references)
+    if not has_relations:
+        advice = " A DocBin keeps them only with store_user_data=True." * (path.suffix == ".spacy")
+        raise RelexError(f"{path}: the corpus has no relations.{advice}")
+
+
+def input_doc(reference: Doc, nlp: Language, given_spans: bool) -> Doc:
+    """What the pipeline is shown of an annotated Doc.
+
+    Tokens that were split at gold offsets would give those away, so they come only with the
+    spans. The corpus's own tags and parse come only if no component predicts them.
+    """
+    if not (given_spans or has_own_tokens(reference)):
+        return nlp.make_doc(reference.text)
+    words = [token.text for token in reference]
+    doc = Doc(nlp.vocab, words=words, spaces=reference.to_array("SPACY").astype(bool).tolist())
+    assigned = {name for pipe in nlp.pipe_names for name in nlp.get_pipe_meta(pipe).assigns}
+    for attrs, name in ((["TAG"], "token.tag"), (["DEP", "HEAD"], "token.dep")):
+        if len(doc) and name not in assigned and reference.has_annotation(attrs[0]):
+            doc.from_array(attrs, reference.to_array(attrs))
+    if not reference.has_annotation("DEP") and reference.has_annotation("SENT_START"):
+        doc.from_array(["SENT_START"], reference.to_array(["SENT_START"]))
+    if given_spans:
+        keys = {pipe.spans_key for _, pipe in nlp.pipeline if hasattr(pipe, "score_candidates")}
+        for key in keys or {None}:
+            set_spans(doc, [copy_span(span, doc) for span in gold_spans(reference, key)], key)
+    return doc

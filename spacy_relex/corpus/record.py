@@ -1,0 +1,89 @@
+"""One text with its annotation: a line of the native format."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, Field, StrictInt, ValidationError, model_validator
+
+from ..errors import RelexError
+
+Args = Annotated[list[StrictInt], Field(min_length=2)]
+
+
+class SpanRecord(BaseModel, coerce_numbers_to_str=True):
+    start: StrictInt
+    end: StrictInt
+    label: str | None = None
+    kb_id: str | None = None
+
+
+class RelationRecord(BaseModel, coerce_numbers_to_str=True):
+    args: Args
+    label: str = Field(min_length=1)
+    score: float | None = Field(None, ge=0, le=1)
+
+
+class Record(BaseModel):
+    """Offsets count characters, and ends are exclusive. `docs/data.md` describes the fields."""
+
+    id: str | int | None = None
+    text: str
+    tokens: list[str] | None = None
+    heads: list[StrictInt] | None = None
+    deps: list[str] | None = None
+    tags: list[str] | None = None
+    spans: list[SpanRecord] = []
+    relations: list[RelationRecord] = []
+    complete: bool = True
+    unrelated: list[Args] = []
+    meta: Any = None
+
+    #: The file and line that the record came from, for messages.
+    place: str = Field("", exclude=True)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.text.encode()  # JSON can hold half of a surrogate pair, which spaCy can't.
+        for span in self.spans:
+            if not 0 <= span.start < span.end <= len(self.text):
+                raise ValueError(
+                    f"the span {span.start}-{span.end} is empty or lies outside the text, which "
+                    f"has {len(self.text)} characters"
+                )
+            if self.text[span.start : span.end].isspace():
+                raise ValueError(f"the span {span.start}-{span.end} holds only white space")
+        for args in [*(relation.args for relation in self.relations), *self.unrelated]:
+            if not all(0 <= arg < len(self.spans) for arg in args):
+                raise ValueError(
+                    f"the arguments {args} name a span that doesn't exist: there are "
+                    f"{len(self.spans)}, numbered from 0"
+                )
+            if len(set(args)) < len(args):
+                raise ValueError(f"the arguments {args} name one span twice")
+        for name in ("heads", "deps", "tags"):
+            values = getattr(self, name)
+            if values is not None and len(values) != len(self.tokens or ()):
+                raise ValueError(f"`{name}` needs `tokens`, and one value for each of them")
+        if self.heads and not all(0 <= head < len(self.heads) for head in self.heads):
+            raise ValueError("`heads` must be token numbers, from 0")
+        return self
+
+    def to_line(self) -> str:
+        return self.model_dump_json(exclude_defaults=True) + "\n"
+
+
+@contextmanager
+def at(place: str) -> Iterator[None]:
+    """Turn whatever malformed input raises into one message that says where it is."""
+    try:
+        yield
+    except ValidationError as error:
+        problem = error.errors()[0]
+        field = ".".join(map(str, problem["loc"]))
+        message = problem["msg"].removeprefix("Value error, ")
+        raise RelexError(f"{place}: {field + ': ' if field else ''}{message}") from None
+    except KeyError as error:
+        raise RelexError(f"{place}: {error} is missing") from None
+    except (ValueError, TypeError, IndexError, AttributeError) as error:
+        raise RelexError(f"{place}: {error}") from None

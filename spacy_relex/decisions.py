@@ -1,0 +1,84 @@
+"""From candidates' scores to Relations. Nothing here needs a model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.tokens import Span
+
+from .candidates import Candidates
+from .errors import RelexError
+from .layout import Bools
+from .relation import Relation
+from .schema import Schema
+
+Threshold = float | Mapping[str, float] | None
+
+
+@dataclass(frozen=True)
+class Scored:
+    """Candidates with their scores. Both arrays are (candidates, classes).
+
+    favoured: The classes that beat "no relation" by the objective's own rule.
+    """
+
+    candidates: Candidates
+    scores: NDArray[np.float32]
+    favoured: Bools
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A tuple of spans in text order, and a scored Relation for each reading that it can have."""
+
+    args: tuple[Span, ...]
+    relations: tuple[Relation, ...]
+
+
+def check_threshold(threshold: Threshold, schema: Schema | None) -> None:
+    if isinstance(threshold, Mapping) and schema:
+        schema.require_labels(threshold, "The setting `threshold`")
+    for value in threshold.values() if isinstance(threshold, Mapping) else [threshold]:
+        if value is not None and not 0 <= value <= 1:
+            raise RelexError(f"A threshold must lie in [0, 1], not {value}.")
+
+
+def decide(scored: Scored, schema: Schema, threshold: Threshold) -> list[list[Relation]]:
+    """The accepted relations of each Doc."""
+    accepted = scored.favoured
+    if threshold is not None:
+        check_threshold(threshold, schema)
+        if not isinstance(threshold, Mapping):
+            threshold = dict.fromkeys(schema.labels, threshold)
+        cuts = np.array([threshold.get(label, np.nan) for label, _ in schema.classes])
+        passed = (scored.scores >= cuts) & scored.candidates.allowed
+        accepted = np.where(np.isnan(cuts), accepted, passed)
+    rows, columns = np.nonzero(accepted)
+    if not schema.multi_label:
+        rows = np.unique(rows)
+        columns = np.where(accepted[rows], scored.scores[rows], -1).argmax(axis=1)
+    layout = scored.candidates.layout
+    relations: list[list[Relation]] = [[] for _ in layout.docs]
+    for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
+        doc = layout.span_docs[scored.candidates.args[row, 0]]
+        relations[doc].append(_relation(scored, schema, row, column))
+    return relations
+
+
+def list_candidates(scored: Scored, schema: Schema) -> list[list[Candidate]]:
+    """All candidates of each Doc."""
+    layout = scored.candidates.layout
+    candidates: list[list[Candidate]] = [[] for _ in layout.docs]
+    for row, args in enumerate(scored.candidates.args.tolist()):
+        columns = np.flatnonzero(scored.candidates.allowed[row]).tolist()
+        relations = tuple(_relation(scored, schema, row, column) for column in columns)
+        spans = tuple(layout.spans[arg] for arg in args)
+        candidates[layout.span_docs[args[0]]].append(Candidate(spans, relations))
+    return candidates
+
+
+def _relation(scored: Scored, schema: Schema, row: int, column: int) -> Relation:
+    label, order = schema.classes[column]
+    spans, args = scored.candidates.layout.spans, scored.candidates.args[row]
+    return Relation(tuple(spans[args[at]] for at in order), label, scored.scores[row, column])

@@ -1,0 +1,1 @@
+"""The networks and objectives: pure torch, with no knowledge of spaCy."""

@@ -1,0 +1,77 @@
+"""The multi-level attention CNN of Wang et al. (2016)."""
+
+from functools import partial
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+
+from .batch import Batch, Network, max_over_tokens, range_means
+from .cnn import MakeConvolution
+from .convolution import Cells
+
+Fusion = Literal["mean", "concatenation", "difference"]
+
+
+class AttentionCNN(Network):
+    """A CNN with attention to the arguments on its input, and to the classes in its pooling.
+
+    A token's input weight scales its whole n-gram, and so its cell of the split convolution.
+    Both attentions' weights are multiplied by the window's length, so that they average 1.
+
+    input_attention: How the two arguments' weights are fused, or None to switch them off.
+    attentive_pooling: If false, each filter's plain maximum is taken.
+    """
+
+    pairs_only = True
+
+    def __init__(
+        self,
+        *,
+        token_width: int,
+        convolution: MakeConvolution,
+        input_attention: Fusion | None,
+        attentive_pooling: bool,
+    ) -> None:
+        super().__init__()
+        self.fusion = input_attention
+        # Filters over two concatenated, weighted copies of the input are two sets of filters.
+        copies = 2 if input_attention == "concatenation" else 1
+        self.convolution = convolution(token_width=token_width, copies=copies)
+        self.needs_parse = self.convolution.uses_path
+        self.output_width = width = self.convolution.output_width // copies
+        self.bias = nn.Parameter(torch.zeros(width))
+        self.similarity = nn.Parameter(torch.ones(2, token_width)) if input_attention else None
+        self.correlation = nn.Parameter(torch.zeros(width)) if attentive_pooling else None
+
+    def forward(self, tokens: Tensor, batch: Batch, class_vectors: Tensor) -> Tensor:
+        return self.convolution(tokens, batch, partial(self.pool, tokens, class_vectors))
+
+    def pool(self, tokens: Tensor, class_vectors: Tensor, cells: Cells) -> Tensor:
+        values = self.attend_to_arguments(tokens, cells) if self.fusion else cells.values
+        if self.correlation is None:
+            return torch.tanh(max_over_tokens(values) + self.bias)
+        values = torch.tanh(values + self.bias)
+        weights = attend(values @ (class_vectors * self.correlation).T, cells.is_padding)
+        return max_over_tokens(weights.transpose(1, 2) @ values)
+
+    def attend_to_arguments(self, tokens: Tensor, cells: Cells) -> Tensor:
+        assert self.similarity is not None
+        queries = range_means(tokens, cells.args) * self.similarity / tokens.shape[1] ** 0.5
+        logits = nn.functional.embedding(cells.positions, tokens) @ queries.transpose(1, 2)
+        lengths = (~cells.is_padding).sum(1)[:, None, None]
+        weights = attend(logits, cells.is_padding) * lengths
+        # Padding must stay a copy of the last cell.
+        steps = cells.positions - cells.positions[:, :1]
+        first, second = weights.gather(1, steps.unsqueeze(2).expand(-1, -1, 2)).split(1, 2)
+        if self.fusion == "concatenation":
+            left, right = cells.values.view(*steps.shape, -1, 2).unbind(3)
+            return first * left + second * right
+        if self.fusion == "difference":
+            return cells.values * (1 + (first - second) / 2)
+        return cells.values * ((first + second) / 2)
+
+
+def attend(logits: Tensor, is_padding: Tensor) -> Tensor:
+    """A softmax over the tokens of (pairs, length, n), which gives padding no weight."""
+    return logits.masked_fill(is_padding.unsqueeze(2), -torch.inf).softmax(1)

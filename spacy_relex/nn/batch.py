@@ -1,0 +1,87 @@
+"""What a network is given, and what it must do with it."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import torch
+from torch import Tensor, nn
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Candidates in a text of concatenated tokens. A range is a start and an exclusive end.
+
+    spans: (spans, 2) The ranges of all spans.
+    span_types: (spans,)
+    args: (candidates, arity) Indices of spans, in text order.
+    windows: (candidates, 2) The range that a candidate may look at.
+    allowed: (candidates, classes) Which classes are possible.
+    heads: (tokens,) Each token's syntactic head, for networks that need a parse.
+    """
+
+    spans: Tensor
+    span_types: Tensor
+    args: Tensor
+    windows: Tensor
+    allowed: Tensor
+    heads: Tensor | None = None
+
+    def __len__(self) -> int:
+        return self.args.shape[0]
+
+    def __getitem__(self, rows: slice | Tensor) -> Self:
+        return replace(
+            self, args=self.args[rows], windows=self.windows[rows], allowed=self.allowed[rows]
+        )
+
+    @property
+    def arg_ranges(self) -> Tensor:
+        """(candidates, arity, 2)"""
+        return self.spans[self.args]
+
+
+class Task(NamedTuple):
+    """The sizes that follow from the training data and the token encoder."""
+
+    token_width: int
+    n_types: int
+    n_classes: int
+    arity: int
+
+
+class Network(nn.Module):
+    """Turns token vectors and candidates into one feature vector per candidate."""
+
+    output_width: int
+    needs_parse = False
+    pairs_only = False
+
+    def forward(self, tokens: Tensor, batch: Batch, class_vectors: Tensor) -> Tensor:
+        """(tokens, token_width) -> (candidates, output_width).
+
+        `class_vectors` (classes, output_width) belong to the objective. Most networks ignore them.
+        """
+        raise NotImplementedError
+
+
+def unroll(ranges: Tensor) -> tuple[Tensor, Tensor]:
+    """Every position in the ranges (n, 2), and the index of the range that it lies in."""
+    starts, ends = ranges.unbind(1)
+    lengths = ends - starts
+    owners = torch.repeat_interleave(lengths)
+    positions = torch.arange(len(owners), device=ranges.device)
+    return positions + (ends - lengths.cumsum(0))[owners], owners
+
+
+def range_means(tokens: Tensor, ranges: Tensor) -> Tensor:
+    """(tokens, width), (..., 2) -> (..., width). An empty range gives zeros."""
+    flat = ranges.reshape(-1, 2)
+    lengths = flat[:, 1] - flat[:, 0]
+    means = nn.functional.embedding_bag(unroll(flat)[0], tokens, lengths.cumsum(0) - lengths)
+    return means.view(*ranges.shape[:-1], -1)
+
+
+def max_over_tokens(values: Tensor) -> Tensor:
+    """(n, tokens, width) -> (n, width). On a CPU, pooling is ten times as fast as `max`."""
+    image = values.transpose(1, 2).unsqueeze(2)
+    return nn.functional.max_pool2d(image, (1, values.shape[1])).flatten(1)

@@ -1,0 +1,63 @@
+"""A network and an objective, put together."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from .batch import Batch, Network, Task, unroll
+from .objectives import IMPOSSIBLE, Objective
+
+#: The most candidates that a network sees at once, which bounds the memory for features.
+SLICE = 4096
+
+
+class Prediction(NamedTuple):
+    """Both are (candidates, classes). `favoured` marks the classes that beat "no relation"."""
+
+    scores: Tensor
+    favoured: Tensor
+
+
+class Classifier(nn.Module):
+    """Gives each token the types of the spans that it lies in, and classifies the candidates."""
+
+    def __init__(
+        self,
+        task: Task,
+        *,
+        network: Callable[..., Network],
+        objective: Callable[..., Objective],
+        type_width: int,
+    ) -> None:
+        super().__init__()
+        self.types = (
+            nn.Parameter(torch.randn(task.n_types, type_width) * 0.5) if type_width else None
+        )
+        self.network = network(token_width=task.token_width + type_width)
+        self.objective = objective(width=self.network.output_width, n_classes=task.n_classes)
+        self.dropout = nn.Dropout()
+
+    def forward(self, tokens: Tensor, batch: Batch) -> Tensor:
+        """(tokens, token_width) -> logits (candidates, classes + 1)"""
+        tokens = self.dropout(tokens)
+        if self.types is not None:
+            positions, spans = unroll(batch.spans)
+            types = tokens.new_zeros(len(tokens), self.types.shape[1])
+            types.index_add_(0, positions, self.types[batch.span_types[spans]])
+            tokens = torch.cat([tokens, types], 1)
+        slices = (batch[start : start + SLICE] for start in range(0, len(batch), SLICE))
+        features = (self.network(tokens, part, self.objective.class_vectors) for part in slices)
+        logits = torch.cat([self.objective(self.dropout(part)) for part in features])
+        return logits.masked_fill(nn.functional.pad(~batch.allowed, (0, 1)), IMPOSSIBLE)
+
+    def loss(self, tokens: Tensor, batch: Batch, gold: Tensor) -> Tensor:
+        return self.objective.loss(self(tokens, batch), gold).mean()
+
+    def predict(self, tokens: Tensor, batch: Batch) -> Prediction:
+        logits = self(tokens, batch)
+        favoured = logits[:, :-1] > logits[:, -1:]
+        if not self.objective.multi_label:
+            favoured &= logits[:, :-1] == logits.amax(1, keepdim=True)
+        return Prediction(self.objective.scores(logits), favoured)

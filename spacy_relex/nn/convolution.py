@@ -1,0 +1,153 @@
+"""The split convolution, on which all convolutional networks are built.
+
+A convolution is linear, so over `[word; distance to head; distance to tail]` it is the sum of a
+word term and of position terms. The word term is computed once per window. A position term is a
+row of a small table, one row for each code under each tap of the filter. A pair's output for one
+token, a *cell*, is then a sum of a few rows.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .batch import Batch, unroll
+from .positions import PathPlace, distance_codes, path_codes
+
+#: The most values in one chunk of cells. This bounds memory, and keeps a chunk in the cache.
+CHUNK_VALUES = 2**21
+
+
+class Cells(NamedTuple):
+    """The convolution's output, without bias, for a chunk of pairs.
+
+    Shorter windows are padded by repeating their last cell, so a maximum needs no mask.
+
+    values: (pairs, length, filters)
+    positions: (pairs, length) The token that each cell is centred on.
+    is_padding: (pairs, length)
+    args: (pairs, 2, 2) The arguments' ranges.
+    """
+
+    values: Tensor
+    positions: Tensor
+    is_padding: Tensor
+    args: Tensor
+
+
+class SplitConvolution(nn.Module):
+    """`n_filters * copies` filters of each width, over windows that are padded with zeros.
+
+    A filter of even width sees one token more to the right than to the left. With a
+    `path_width`, a token's place on the dependency path is an input too.
+    """
+
+    def __init__(
+        self,
+        *,
+        token_width: int,
+        n_filters: int,
+        widths: Sequence[int],
+        position_width: int,
+        max_distance: int,
+        path_width: int,
+        copies: int = 1,
+    ) -> None:
+        super().__init__()
+        n_filters *= copies
+        self.widths = list(widths)
+        self.max_distance = max_distance
+        self.output_width = n_filters * len(widths)
+        self.uses_path = path_width > 0
+        shapes = [(2 * max_distance + 1, position_width)] * 2
+        shapes += [(len(PathPlace), path_width)] * self.uses_path
+        self.embeddings = nn.ParameterList(torch.randn(shape) * 0.5 for shape in shapes)
+        bounds = [
+            (width * (token_width + sum(size for _, size in shapes))) ** -0.5 for width in widths
+        ]
+        self.word_filters = nn.ParameterList(
+            torch.empty(n_filters, token_width, width).uniform_(-bound, bound)
+            for width, bound in zip(widths, bounds, strict=True)
+        )
+        self.position_filters = nn.ParameterList(
+            torch.empty(width, sum(size for _, size in shapes), n_filters).uniform_(-bound, bound)
+            for width, bound in zip(widths, bounds, strict=True)
+        )
+        sizes = torch.tensor([n_codes for n_codes, _ in shapes])
+        # Code 0 is for a tap beyond the window's edge. Each input's codes follow in turn.
+        self.first_codes: Tensor
+        self.register_buffer("first_codes", 1 + sizes.cumsum(0) - sizes, persistent=False)
+        self.n_codes = 1 + int(sizes.sum())
+
+    def forward(self, tokens: Tensor, batch: Batch, pool: Callable[[Cells], Tensor]) -> Tensor:
+        """Reduce each pair's cells to a vector with `pool`. -> (pairs, pooled width)"""
+        text, window_starts = _lay_out_windows(tokens, batch.windows, gap=max(self.widths) // 2)
+        codes = functional.pad(torch.block_diag(*self.embeddings), (0, 0, 1, 0))
+        tables = [
+            torch.cat([(codes @ position_filters).flatten(0, 1), _convolve(text, word_filters)])
+            for word_filters, position_filters in zip(
+                self.word_filters, self.position_filters, strict=True
+            )
+        ]
+        lengths, order = (batch.windows[:, 1] - batch.windows[:, 0]).sort(descending=True)
+        pooled = [
+            pool(self._cells(tables, batch[order[rows]], window_starts[order[rows]], length))
+            for rows, length in _chunks(lengths.tolist(), CHUNK_VALUES // self.output_width)
+        ]
+        return torch.cat(pooled)[order.argsort()]
+
+    def _cells(self, tables: list[Tensor], batch: Batch, word_starts: Tensor, length: int) -> Cells:
+        starts, ends = batch.windows.unsqueeze(2).unbind(1)
+        steps = torch.arange(length, device=starts.device)
+        args = batch.arg_ranges
+        codes = distance_codes(starts + steps, args, self.max_distance)
+        if self.uses_path:
+            assert batch.heads is not None
+            places = path_codes(starts + steps, args, batch.heads, ends)
+            codes = torch.cat([codes, places.unsqueeze(2)], 2)
+        is_padding = starts + steps >= ends
+        codes = (codes + self.first_codes).masked_fill_(is_padding.unsqueeze(2), 0).int()
+        centres = torch.minimum(steps, ends - starts - 1)
+        cells = (
+            centres + length * torch.arange(len(batch), device=starts.device)[:, None]
+        ).flatten()
+        words = (word_starts[:, None] + steps).int().unsqueeze(2)
+
+        values = []
+        for width, table in zip(self.widths, tables, strict=True):
+            padded = functional.pad(codes, (0, 0, (width - 1) // 2, width // 2))
+            taps = [padded[:, tap : tap + length] + tap * self.n_codes for tap in range(width)]
+            rows = torch.cat([words + width * self.n_codes, *taps], 2).flatten(0, 1)
+            values.append(functional.embedding_bag(rows.index_select(0, cells), table, mode="sum"))
+        joined = torch.cat(values, 1) if len(values) > 1 else values[0]
+        return Cells(joined.view(len(batch), length, -1), starts + centres, is_padding, args)
+
+
+def _lay_out_windows(tokens: Tensor, windows: Tensor, gap: int) -> tuple[Tensor, Tensor]:
+    """Copy each distinct window once, with zeros after it. Also say where each pair's starts."""
+    scale = len(tokens) + 1
+    keys, copies = (windows[:, 0] * scale + windows[:, 1]).unique(return_inverse=True)
+    starts, ends = keys // scale, keys % scale
+    positions, owners = unroll(torch.stack([starts, ends + gap], 1))
+    text = tokens.index_select(0, positions.clamp(max=len(tokens) - 1))
+    lengths = ends + gap - starts
+    return text * (positions < ends[owners]).unsqueeze(1), (lengths.cumsum(0) - lengths)[copies]
+
+
+def _convolve(text: Tensor, filters: Tensor) -> Tensor:
+    """(tokens, token_width), (filters, token_width, width) -> (tokens, filters)"""
+    width = filters.shape[2]
+    image = text.T[None, :, None]
+    output = functional.conv2d(image, filters.unsqueeze(2), padding=(0, width // 2))[0, :, 0].T
+    return output if width % 2 else output[1:]
+
+
+def _chunks(lengths: list[int], max_cells: int) -> Iterator[tuple[slice, int]]:
+    """Cut falling window lengths into runs of at most `max_cells` cells, padding included."""
+    start = 0
+    while start < len(lengths):
+        end = start + max(max_cells // lengths[start], 1)
+        yield slice(start, end), lengths[start]
+        start = end

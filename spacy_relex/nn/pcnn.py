@@ -1,0 +1,27 @@
+"""The piecewise CNN of Zeng et al. (2015)."""
+
+import torch
+from torch import Tensor
+
+from .batch import max_over_tokens
+from .cnn import CNN
+from .convolution import Cells
+
+
+class PCNN(CNN):
+    """A maximum for each of three pieces: up to the end of the first argument, from there to
+    the end of the second, and the rest. An empty piece gives zeros.
+    """
+
+    n_pieces = 3
+
+    def pool(self, cells: Cells) -> Tensor:
+        cuts = cells.args[:, :, 1]
+        pieces = (cells.positions.unsqueeze(2) >= cuts.unsqueeze(1)).sum(2, keepdim=True)
+        pooled = []
+        for piece in range(self.n_pieces):
+            inside = pieces == piece
+            # Adding a penalty is quicker than masking, above all in the backward pass.
+            best = max_over_tokens(cells.values + ~inside * -1e9)
+            pooled.append(torch.tanh(best + self.bias) * inside.any(1))
+        return torch.cat(pooled, 1)

@@ -1,0 +1,40 @@
+"""Training configs. `configs/` and `init-config` are both made from the files in this folder."""
+
+from pathlib import Path
+
+from thinc.api import Config
+
+from ..errors import RelexError, listing
+
+FOLDER = Path(__file__).parent
+#: The files that make up each preset. Later ones are laid over earlier ones.
+PRESETS = {
+    "fast": ["base", "fast"],
+    "cnn": ["base", "parsed", "cnn"],
+    "crcnn": ["base", "parsed", "crcnn"],
+    "attention_cnn": ["base", "parsed", "attention_cnn"],
+    "pcnn": ["base", "parsed", "pcnn"],
+}
+SECTIONS = ["paths", "system", "nlp", "components", "corpora", "training", "initialize"]
+
+
+def make_config(preset: str = "fast", *, lang: str = "en", train_ner: bool = False) -> Config:
+    """A config for `spacy train`: on given spans, or with a recogniser that trains beside it."""
+    if preset not in PRESETS:
+        raise RelexError(f"There is no preset {preset!r}. The presets are {listing(PRESETS)}.")
+    config = Config(section_order=SECTIONS, is_interpolated=False)
+    for name in PRESETS[preset] + ["ner"] * train_ner:
+        _lay_over(config, Config().from_disk(FOLDER / f"{name}.cfg", interpolate=False))
+    config["nlp"]["lang"] = lang
+    if train_ner:
+        config["nlp"]["pipeline"].insert(-1, "ner")
+    return config
+
+
+def _lay_over(section: dict, changes: dict) -> None:
+    """`Config.merge` drops a section's settings unless both sides name the same function."""
+    for key, value in changes.items():
+        if isinstance(value, dict) and isinstance(section.get(key), dict):
+            _lay_over(section[key], value)
+        else:
+            section[key] = value

@@ -1,0 +1,100 @@
+"""The rules for which tuples of spans are scored, and how they are learned from a corpus."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .errors import RelexError
+
+# A wider window multiplies the candidates, so a few gold relations aren't enough to earn one.
+SENTENCES_QUANTILE = 0.98
+DISTANCE_QUANTILE = 0.995
+# A small corpus understates how far apart arguments can be.
+LEAST_DISTANCE = 16
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Which tuples of spans are candidates.
+
+    arity: The number of arguments.
+    types: For each label, the entity types that its arguments may have, in role order. A label
+        that isn't listed takes any.
+    max_sentences: The most sentences that the arguments may be spread over.
+    max_distance: The most tokens between the first argument and the last.
+    max_tokens: A window that is longer is narrowed around the arguments.
+    """
+
+    arity: int
+    types: dict[str, list[list[str]]]
+    max_sentences: int
+    max_distance: int
+    max_tokens: int
+
+    def describe(self) -> str:
+        sentences = "one sentence" if self.max_sentences == 1 else f"{self.max_sentences} sentences"
+        lines = [f"{self.arity} spans in {sentences}, at most {self.max_distance} tokens apart"]
+        for label, signatures in self.types.items():
+            lines.append(f"  {label}: " + ", ".join(" > ".join(types) for types in signatures))
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """The rules that a user has set. All others are learned."""
+
+    settings: dict[str, Any]
+
+    def apply(self, rules: Rules) -> Rules:
+        return replace(rules, **self.settings)
+
+
+def configure_rules(
+    arity: int | None = None,
+    types: dict[str, list[list[str]]] | None = None,
+    max_sentences: int | None = None,
+    max_distance: int | None = None,
+    max_tokens: int | None = None,
+) -> Overrides:
+    """`spacy-relex.Candidates.v1`. See `Rules` for the settings; null means "learn it"."""
+    settings = {name: value for name, value in locals().items() if value is not None}
+    for name, least in {"arity": 2, "max_sentences": 1, "max_distance": 0, "max_tokens": 8}.items():
+        if settings.get(name, least) < least:
+            raise RelexError(f"candidates.{name} must be at least {least}, not {settings[name]}.")
+    return Overrides(settings)
+
+
+class Sighting(NamedTuple):
+    """What the rules need to know of one gold relation."""
+
+    label: str
+    types: tuple[str, ...]
+    sentences: int
+    distance: int
+
+
+def learn_rules(sightings: Sequence[Sighting], overrides: Overrides) -> Rules:
+    """The tightest rules that keep nearly all of the gold relations."""
+    arities = Counter(len(seen.types) for seen in sightings) or Counter([2])
+    arity = overrides.settings.get("arity", arities.most_common(1)[0][0])
+    max_tokens = overrides.settings.get("max_tokens", 256)
+    sightings = [seen for seen in sightings if len(seen.types) == arity]
+    types: dict[str, list[list[str]]] = {}
+    for label, signature in sorted({(seen.label, seen.types) for seen in sightings}):
+        types.setdefault(label, []).append(list(signature))
+    distance = _quantile([seen.distance for seen in sightings] or [max_tokens], DISTANCE_QUANTILE)
+    learned = Rules(
+        arity=arity,
+        types=types,
+        max_sentences=_quantile([seen.sentences for seen in sightings] or [1], SENTENCES_QUANTILE),
+        max_distance=min(max(distance, LEAST_DISTANCE), max_tokens // 2),
+        max_tokens=max_tokens,
+    )
+    return overrides.apply(learned)
+
+
+def _quantile(values: Sequence[int], share: float) -> int:
+    return int(np.quantile(values, share, method="inverted_cdf"))

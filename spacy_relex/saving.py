@@ -1,0 +1,69 @@
+"""The files of a saved relation extractor. None of them is a pickle."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import srsly
+from safetensors import SafetensorError
+
+from .bridge import get_shim
+from .errors import RelexError
+from .nn.batch import Task
+from .rules import Rules
+from .schema import Schema
+
+if TYPE_CHECKING:
+    from .component import RelationExtractor
+
+FORMAT_VERSION = 1
+META, NETWORK, TOK2VEC = "meta.json", "network.safetensors", "tok2vec.msgpack"
+
+pack, unpack = srsly.msgpack_dumps, srsly.msgpack_loads
+
+
+def dump(pipe: "RelationExtractor") -> dict[str, bytes]:
+    """The contents of each file. Settings such as the threshold live in the pipeline's config."""
+    shim = get_shim(pipe.model)
+    meta = {
+        "format_version": FORMAT_VERSION,
+        "schema": pipe.schema and asdict(pipe.schema),
+        "task": shim.cfg.get("task"),
+        "encoder": pipe.encoder_check.fingerprint(pipe),
+    }
+    return {
+        META: json.dumps(meta, indent=1).encode(),
+        NETWORK: shim.weights_to_bytes(),
+        TOK2VEC: pipe.model.get_ref("tok2vec").to_bytes(),
+    }
+
+
+def load(pipe: "RelationExtractor", read: Callable[[str], bytes], origin: str) -> None:
+    name = META
+    try:
+        meta = json.loads(read(name))
+        if meta["format_version"] > FORMAT_VERSION:
+            raise RelexError(
+                f"{origin} was saved in format {meta['format_version']}, and this spacy-relex "
+                f"reads up to format {FORMAT_VERSION}. Upgrade spacy-relex."
+            )
+        if meta["schema"] is None:
+            return
+        saved = Rules(**meta["schema"].pop("rules"))
+        rules = pipe.overrides.apply(saved)
+        if rules.arity != saved.arity:
+            raise RelexError(f"{origin} was trained with arity {saved.arity}, which can't change.")
+        pipe.set_schema(Schema(**meta["schema"], rules=rules))
+        pipe.encoder_check.expected = meta["encoder"]
+        name = NETWORK
+        get_shim(pipe.model).load_weights(Task(*meta["task"]), read(name))
+        name = TOK2VEC
+        pipe.model.get_ref("tok2vec").from_bytes(read(name))
+    except RelexError:
+        raise
+    except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
+        raise RelexError(
+            f"{origin}: {name} is missing, damaged or made for another config ({error}). "
+            "Copy or install the pipeline again."
+        ) from error

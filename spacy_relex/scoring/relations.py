@@ -1,0 +1,55 @@
+"""Precision, recall and F1 over relations."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from typing import Any
+
+from spacy.scorer import PRFScore
+from spacy.training import Example
+
+from ..relation import Relation, get_relations, get_unrelated, is_complete, offsets
+
+
+def judged_predictions(example: Example) -> list[Relation]:
+    """The predicted relations, less those on tuples of which the annotation says nothing."""
+    predicted, reference = get_relations(example.predicted), example.reference
+    if is_complete(reference):
+        return predicted
+    tuples = [*(relation.args for relation in get_relations(reference)), *get_unrelated(reference)]
+    known = {frozenset(offsets(args)) for args in tuples}
+    return [relation for relation in predicted if frozenset(offsets(relation.args)) in known]
+
+
+def score_relations(
+    examples: Iterable[Example], *, symmetric: Collection[str] = (), **kwargs: Any
+) -> dict[str, Any]:
+    """A prediction is right if its label and its arguments' character offsets are.
+
+    Every gold relation counts, also one that never became a candidate.
+    """
+
+    def key(relation: Relation) -> tuple[str, tuple]:
+        places = offsets(relation.args)
+        return relation.label, tuple(sorted(places)) if relation.label in symmetric else places
+
+    per_label: dict[str, PRFScore] = defaultdict(PRFScore)
+    for example in examples:
+        gold = set(map(key, get_relations(example.reference)))
+        predicted = set(map(key, judged_predictions(example)))
+        for label in {label for label, _ in gold | predicted}:
+            per_label[label].score_set(
+                {entry for entry in predicted if entry[0] == label},
+                {entry for entry in gold if entry[0] == label},
+            )
+    micro = sum(per_label.values(), PRFScore())
+    return {
+        "rel_micro_p": micro.precision,
+        "rel_micro_r": micro.recall,
+        "rel_micro_f": micro.fscore,
+        "rel_macro_f": sum(score.fscore for score in per_label.values()) / max(len(per_label), 1),
+        "rel_per_type": {label: per_label[label].to_dict() for label in sorted(per_label)},
+    }
+
+
+def make_scorer() -> Callable[..., dict[str, Any]]:
+    return score_relations

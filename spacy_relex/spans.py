@@ -1,0 +1,68 @@
+"""Where a Doc's argument spans come from, and where a corpus's spans go."""
+
+from collections.abc import Sequence
+
+from spacy.tokens import Doc, Span
+from spacy.util import filter_spans
+
+from .errors import RelexError
+from .relation import get_relations, get_unrelated
+
+#: The label of a span that was given without one: `doc.ents` can't hold those.
+UNTYPED = "UNTYPED"
+#: The span group that holds all of a corpus's spans where some of them overlap.
+OVERLAPPING = "relex_spans"
+
+
+def find_spans(doc: Doc, spans_key: str | None = None) -> Sequence[Span] | None:
+    """The spans that can be arguments, or None if nothing has set any."""
+    if (spans_key or OVERLAPPING) in doc.spans:
+        return list(doc.spans[spans_key or OVERLAPPING])
+    if spans_key is None and doc.has_annotation("ENT_IOB"):
+        return doc.ents
+    return None if len(doc) else ()
+
+
+def require_spans(doc: Doc, spans_key: str | None) -> Sequence[Span]:
+    spans = find_spans(doc, spans_key)
+    if spans is None:
+        place = f"doc.spans[{spans_key!r}]" if spans_key else "doc.ents"
+        raise RelexError(
+            f"Relations are found between the spans in {place}, which nothing has set. Put a "
+            f"recogniser before the relation extractor, or set {place} on a Doc and pass that "
+            "Doc to nlp(). `spacy-relex init-config --train-ner` trains both together."
+        )
+    return spans
+
+
+def gold_spans(doc: Doc, spans_key: str | None = None) -> list[Span]:
+    """Every annotated span, including arguments that aren't listed as spans themselves."""
+    spans = list(find_spans(doc, spans_key) or find_spans(doc) or ())
+    places = {(span.start, span.end) for span in spans}
+    for args in [*(relation.args for relation in get_relations(doc)), *get_unrelated(doc)]:
+        for arg in args:
+            if (arg.start, arg.end) not in places:
+                places.add((arg.start, arg.end))
+                spans.append(arg)
+    return spans
+
+
+def set_spans(doc: Doc, spans: Sequence[Span], spans_key: str | None = None) -> None:
+    """Put spans where `find_spans` looks. Of overlapping ones, `doc.ents` gets the longest."""
+    flat = filter_spans(spans)
+    doc.set_ents([span if span.label else copy_span(span, doc) for span in flat])
+    if len(flat) < len(spans):
+        doc.spans[OVERLAPPING] = spans
+    if spans_key:
+        doc.spans[spans_key] = spans
+
+
+def copy_span(span: Span, doc: Doc) -> Span:
+    """The same span in another Doc of the same text, widened to that Doc's tokens."""
+    label = span.label_ or UNTYPED
+    copy = doc.char_span(
+        span.start_char, span.end_char, label=label, kb_id=span.kb_id_, alignment_mode="expand"
+    )
+    if copy is None or span.text not in copy.text:
+        raise RelexError(f"The span {span.text!r} isn't in the text {doc.text[:60]!r}.")
+    return copy

@@ -1,0 +1,76 @@
+"""The factory that spaCy finds through an entry point.
+
+spaCy imports this module whenever it creates any pipeline. It stands outside the package so
+that an installed but unused spacy-relex registers no extension and loads none of its models.
+"""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from thinc.api import Config, Model
+
+SETTINGS = """
+spans_key = null
+threshold = null
+symmetric = []
+entity_labels = {}
+scorer = {"@scorers": "spacy-relex.Scorer.v1"}
+candidates = {"@misc": "spacy-relex.Candidates.v1"}
+"""
+
+SCORE_WEIGHTS = {
+    "rel_micro_p": 0.0,
+    "rel_micro_r": 0.0,
+    "rel_micro_f": 1.0,
+    "rel_macro_f": None,
+    "rel_per_type": None,
+}
+
+
+def default_config() -> dict[str, Any]:
+    """The default settings, with the model of the `fast` preset."""
+    package = find_spec("spacy_relex")
+    assert package and package.origin
+    preset = Config().from_disk(Path(package.origin).parent / "presets" / "fast.cfg")
+    settings = Config().from_str(f"[settings]{SETTINGS}")["settings"]
+    return {**settings, "model": preset["components"]["relation_extractor"]["model"]}
+
+
+def make_relation_extractor(
+    nlp: Language,
+    name: str,
+    model: Model,
+    candidates: Any,
+    spans_key: str | None,
+    entity_labels: dict[str, str],
+    symmetric: list[str],
+    threshold: float | dict[str, float] | None,
+    scorer: Callable | None,
+) -> Any:
+    from spacy_relex.component import RelationExtractor
+
+    return RelationExtractor(
+        nlp.vocab,
+        model,
+        name,
+        candidates=candidates,
+        spans_key=spans_key,
+        entity_labels=entity_labels,
+        symmetric=symmetric,
+        threshold=threshold,
+        scorer=scorer,
+    )
+
+
+# spaCy's rel_component tutorial has the same factory name. Whoever imported it means to use it.
+if not Language.has_factory("relation_extractor"):
+    Language.factory(
+        "relation_extractor",
+        assigns=["doc._.relations"],
+        default_config=default_config(),
+        default_score_weights=SCORE_WEIGHTS,
+        func=make_relation_extractor,
+    )
