@@ -47,7 +47,7 @@ def make_relation_extractor(
     spans_key: str | None,
     entity_labels: dict[str, str],
     symmetric: list[str],
-    threshold: float | dict[str, float] | None,
+    threshold: float | dict[str, float] | list[list] | None,
     scorer: Callable | None,
 ) -> Any:
     from spacy_relex.component import RelationExtractor
@@ -60,7 +60,8 @@ def make_relation_extractor(
         spans_key=spans_key,
         entity_labels=entity_labels,
         symmetric=symmetric,
-        threshold=threshold,
+        # spacy.load() can't override null with a mapping, so that may come as a list of pairs.
+        threshold=dict(threshold) if isinstance(threshold, list) else threshold,
         scorer=scorer,
     )
 

@@ -46,6 +46,10 @@ class ClassifierShim(PyTorchShim):
     def build(self, task: Task) -> None:
         self.cfg = {"task": list(task)}
         self._model = self.make_classifier(task).to(get_torch_default_device())
+        if task.arity != 2 and self.classifier.network.pairs_only:
+            raise RelexError(
+                f"The relations have {task.arity} arguments, and this network takes only pairs."
+            )
 
     def set_mode(self, is_train: bool, dropout: float) -> None:
         if is_train or self.classifier.training:
@@ -109,9 +113,7 @@ def initialize_tok2vec(model: Model, docs: list[Doc]) -> int:
     """Initialise the token encoder, and return its width."""
     tok2vec = model.get_ref("tok2vec")
     tok2vec.initialize(X=docs)
-    return (
-        tok2vec.maybe_get_dim("nO") if tok2vec.has_dim("nO") else tok2vec.predict(docs)[0].shape[1]
-    )
+    return tok2vec.maybe_get_dim("nO") or tok2vec.predict(docs)[0].shape[1]
 
 
 def _forward(model: Model, question: Question, is_train: bool) -> tuple[Any, Callable]:
@@ -134,6 +136,7 @@ def _forward(model: Model, question: Question, is_train: bool) -> tuple[Any, Cal
 
     def backprop(d_loss: float) -> None:
         (loss * d_loss).backward()
+        assert tokens.grad is not None
         ends = np.cumsum([len(doc) for doc in docs])
         backprop_tok2vec(xp.split(torch2xp(tokens.grad), ends[:-1].tolist()))
 
@@ -148,6 +151,11 @@ def _to_batch(candidates: Candidates, needs_parse: bool, device: torch.device) -
             "the relation extractor. For training, also list it under `annotate` in "
             "[corpora.train]."
         )
-    arrays = [layout.bounds, candidates.span_types, candidates.args, candidates.windows]
+    arrays: list[np.ndarray] = [
+        layout.bounds,
+        candidates.span_types,
+        candidates.args,
+        candidates.windows,
+    ]
     arrays += [candidates.allowed, *([layout.heads] if needs_parse else [])]
     return Batch(*(torch.as_tensor(array, device=device) for array in arrays))

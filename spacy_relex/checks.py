@@ -11,20 +11,13 @@ from thinc.api import Model, to_numpy
 
 from .candidates import Suggester, entity_type
 from .errors import RelexError, listing
+from .pipelines import recognisers
 
 #: The entity types of spaCy's English, Chinese and Japanese pipelines.
 ONTONOTES = frozenset(
     "CARDINAL DATE EVENT FAC GPE LANGUAGE LAW LOC MONEY NORP ORDINAL ORG PERCENT PERSON PRODUCT "  # noqa: SIM905
     "QUANTITY TIME WORK_OF_ART".split()
 )
-SPAN_ANNOTATIONS = {"doc.ents", "doc.spans"}
-
-
-def recognisers(nlp: Language) -> list[str]:
-    """The names of the components that set entities or span groups."""
-    return [
-        name for name in nlp.pipe_names if SPAN_ANNOTATIONS & {*nlp.get_pipe_meta(name).assigns}
-    ]
 
 
 def _find_pipeline(pipe: Pipe, doc: Doc) -> Language | None:
@@ -34,9 +27,9 @@ def _find_pipeline(pipe: Pipe, doc: Doc) -> Language | None:
     its callers remember what they learn from it.
     """
     for item in gc.get_objects():
-        if issubclass(type(item), Language) and getattr(item, "vocab", None) is doc.vocab:
-            if any(component is pipe for _, component in item.components):
-                return item
+        is_host = issubclass(type(item), Language) and getattr(item, "vocab", None) is doc.vocab
+        if is_host and any(component is pipe for _, component in item.components):
+            return item
     return None
 
 

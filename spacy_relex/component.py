@@ -27,6 +27,7 @@ from .relation import Relation, register_extensions, replace_relations
 from .rules import Overrides
 from .schema import Schema
 from .spans import require_spans
+from .streams import batches
 
 #: `pipe` closes a batch at this many tokens, however large `batch_size` is.
 BATCH_TOKENS = 8192
@@ -51,7 +52,7 @@ class RelationExtractor(TrainablePipe):
         register_extensions(take_over=True)
         check_threshold(threshold, None)
         get_shim(model)
-        self.vocab, self.model, self.name, self.cfg = vocab, model, name, {}
+        super().__init__(vocab, model, name)
         self.overrides = candidates
         self.spans_key = spans_key
         self.entity_labels = entity_labels
@@ -92,7 +93,7 @@ class RelationExtractor(TrainablePipe):
         return 1
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in _batches(stream, batch_size):
+        for docs in batches(stream, len, BATCH_TOKENS, batch_size):
             try:
                 self.set_annotations(docs, self.predict(docs))
             except Exception as error:
@@ -111,8 +112,8 @@ class RelationExtractor(TrainablePipe):
 
     def score_candidates(self, docs: Iterable[Doc]) -> list[list[Candidate]]:
         """For each Doc, every candidate with a score for each label and direction it can have."""
-        batches = _batches(docs, BATCH_TOKENS)
-        return [found for batch in batches for found in self._per_doc(batch, list_candidates)]
+        groups = batches(docs, len, BATCH_TOKENS)
+        return [found for group in groups for found in self._per_doc(group, list_candidates)]
 
     def _per_doc(self, docs: list[Doc], read: Callable[[Scored, Schema], list[list]]) -> list[list]:
         suggester = self.suggester
@@ -245,18 +246,6 @@ class RelationExtractor(TrainablePipe):
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         saving.load(self, lambda name: Path(path, name).read_bytes(), str(path))
         return self
-
-
-def _batches(docs: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
-    batch, n_tokens = [], 0
-    for doc in docs:
-        batch.append(doc)
-        n_tokens += len(doc)
-        if len(batch) >= size or n_tokens >= BATCH_TOKENS:
-            yield batch
-            batch, n_tokens = [], 0
-    if batch:
-        yield batch
 
 
 def _join_at_random(annotations: Sequence[Annotation]) -> np.ndarray:

@@ -70,7 +70,8 @@ def _initialize(model: Embed, X: list[Doc] | None = None, Y: Any = None) -> None
 
 
 def _forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
-    ops, columns = model.ops, model.attrs["columns"]
+    ops: Any = model.ops
+    columns = model.attrs["columns"]
     if not docs:
         return [], lambda d_outputs: []
     features = np.concatenate([doc.to_array([*columns, ORTH, LOWER]) for doc in docs])

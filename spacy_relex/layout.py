@@ -6,15 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import HEAD, IS_PUNCT, IS_SPACE, ORTH, SENT_START
 from spacy.pipeline import Sentencizer
-from spacy.strings import hash_string
+from spacy.strings import StringStore
 from spacy.tokens import Doc, Span
 
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
-_FULL_STOPS = np.sort(
-    np.array([hash_string(char) for char in Sentencizer.default_punct_chars], "u8")
-)
+_FULL_STOPS = np.sort(np.fromiter(map(StringStore().add, Sentencizer.default_punct_chars), "u8"))
 
 
 class Layout:

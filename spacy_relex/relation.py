@@ -18,6 +18,7 @@ from .errors import RelexError
 _RELATIONS = "relex_relations"
 _UNRELATED = "relex_unrelated"
 _INCOMPLETE = "relex_incomplete"
+_INCOMPLETE_KEY: Any = ("._.", _INCOMPLETE, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ def set_complete(doc: Doc, complete: bool) -> None:
     for key in _keys(doc, _INCOMPLETE):
         del doc.user_data[key]
     if not complete:
-        doc.user_data["._.", _INCOMPLETE, 0, 0] = True
+        doc.user_data[_INCOMPLETE_KEY] = True
 
 
 def register_extensions(*, take_over: bool = False) -> None:

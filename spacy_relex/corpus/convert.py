@@ -8,7 +8,7 @@ from pathlib import Path
 from spacy.language import Language
 
 from ..errors import RelexError
-from ..progress import progress
+from ..streams import progress
 from .docs import make_doc
 from .files import SUFFIXES, check_output, write_records
 from .formats import read_corpus
@@ -25,7 +25,7 @@ def convert(
     dev_share: float = 0.1,
     overwrite: bool = False,
 ) -> dict[Path, list[Record]]:
-    """Write the corpus to `output`, less a share of it that goes to `dev`. Return what went where."""
+    """Write the corpus to `output`, less a share that goes to `dev`. Return both parts."""
     paths = [output, dev] if dev else [output]
     if len({path.resolve() for path in [source, *paths]}) <= len(paths):
         raise RelexError("The input, the output and the dev set must be different files.")

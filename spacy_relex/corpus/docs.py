@@ -4,6 +4,7 @@ import json
 from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import pairwise
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
@@ -22,7 +23,7 @@ from ..spans import UNTYPED, gold_spans, set_spans
 from .record import Record, RelationRecord, SpanRecord
 
 #: Where a Doc keeps the rest of its record: the id, the meta, and whether it had its own tokens.
-_EXTRAS = ("._.", "relex_record", 0, 0)
+_EXTRAS: Any = ("._.", "relex_record", 0, 0)
 
 
 def record_to_doc(record: Record, nlp: Language) -> Doc:
@@ -33,7 +34,7 @@ def record_to_doc(record: Record, nlp: Language) -> Doc:
     """
     places = [_trim(record.text, span) for span in record.spans]
     doc = _split_tokens(make_doc(record, nlp), (offset for place in places for offset in place))
-    spans = [
+    spans: list[Any] = [
         doc.char_span(*place, label=span.label or UNTYPED, kb_id=span.kb_id or "")
         for place, span in zip(places, record.spans, strict=True)
     ]
@@ -56,7 +57,8 @@ def make_doc(record: Record, nlp: Language) -> Doc:
     """The text alone: in the record's own tokens, with their parse, if it has them."""
     if record.tokens is None:
         return nlp.make_doc(record.text)
-    words, spaces, numbers, position = [], [], [], 0
+    spaces: list[bool] = []
+    words, numbers, position = [], [], 0
     for token in [*record.tokens, None]:
         start = len(record.text) if token is None else record.text.find(token, position)
         gap = record.text[position:start]
@@ -81,7 +83,7 @@ def make_doc(record: Record, nlp: Language) -> Doc:
         heads[i] = numbers[record.heads[number]] if record.heads else i
         deps[i] = record.deps[number] if record.deps else "dep"
         tags[i] = record.tags[number] if record.tags else ""
-    parse = {"heads": heads, "deps": deps} if record.heads else {}
+    parse: dict[str, Any] = {"heads": heads, "deps": deps} if record.heads else {}
     return Doc(nlp.vocab, words=words, spaces=spaces, tags=tags if record.tags else None, **parse)
 
 

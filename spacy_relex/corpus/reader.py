@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import cast
 
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import minibatch
+from thinc.types import Ints2d
 
-from ..checks import recognisers
 from ..errors import RelexError
+from ..pipelines import extractors, recognisers
 from ..relation import get_relations, get_unrelated
 from ..spans import copy_span, gold_spans, set_spans
 from .docs import has_own_tokens
@@ -20,7 +22,7 @@ from .files import read_docs
 
 def create_corpus(
     path: Path | None,
-    annotate: list[str] = [],
+    annotate: Sequence[str] = (),
     limit: int = 0,
 ) -> Callable[[Language], Iterable[Example]]:
     """Read a `.jsonl` or `.spacy` file, or a folder of them.
@@ -40,11 +42,9 @@ def read_examples(
     *,
     annotate: Sequence[str] = (),
     limit: int = 0,
-    given_spans: bool | None = None,
 ) -> Iterator[Example]:
-    """Unless `given_spans` says otherwise, gold spans are given if nothing predicts spans."""
-    if given_spans is None:
-        given_spans = not recognisers(nlp)
+    """Gold spans are given to the pipeline only if none of its components predicts spans."""
+    given_spans = not recognisers(nlp)
     has_relations = False
     for references in minibatch(islice(read_docs(path, nlp), limit or None), 128):
         has_relations = has_relations or any(
@@ -71,13 +71,14 @@ def input_doc(reference: Doc, nlp: Language, given_spans: bool) -> Doc:
     words = [token.text for token in reference]
     doc = Doc(nlp.vocab, words=words, spaces=reference.to_array("SPACY").astype(bool).tolist())
     assigned = {name for pipe in nlp.pipe_names for name in nlp.get_pipe_meta(pipe).assigns}
-    for attrs, name in ((["TAG"], "token.tag"), (["DEP", "HEAD"], "token.dep")):
-        if len(doc) and name not in assigned and reference.has_annotation(attrs[0]):
-            doc.from_array(attrs, reference.to_array(attrs))
-    if not reference.has_annotation("DEP") and reference.has_annotation("SENT_START"):
-        doc.from_array(["SENT_START"], reference.to_array(["SENT_START"]))
+    has = reference.has_annotation
+    attrs: list[int | str] = ["TAG"] * (has("TAG") and "token.tag" not in assigned)
+    attrs += ["DEP", "HEAD"] * (has("DEP") and "token.dep" not in assigned)
+    attrs += ["SENT_START"] * (has("SENT_START") and not has("DEP"))
+    if attrs and len(doc):
+        doc.from_array(attrs, cast(Ints2d, reference.to_array(attrs)))
     if given_spans:
-        keys = {pipe.spans_key for _, pipe in nlp.pipeline if hasattr(pipe, "score_candidates")}
+        keys = {pipe.spans_key for pipe in extractors(nlp)}
         for key in keys or {None}:
             set_spans(doc, [copy_span(span, doc) for span in gold_spans(reference, key)], key)
     return doc

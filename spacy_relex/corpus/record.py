@@ -21,7 +21,7 @@ class SpanRecord(BaseModel, coerce_numbers_to_str=True):
 class RelationRecord(BaseModel, coerce_numbers_to_str=True):
     args: Args
     label: str = Field(min_length=1)
-    score: float | None = Field(None, ge=0, le=1)
+    score: float | None = Field(default=None, ge=0, le=1)
 
 
 class Record(BaseModel):
@@ -40,7 +40,7 @@ class Record(BaseModel):
     meta: Any = None
 
     #: The file and line that the record came from, for messages.
-    place: str = Field("", exclude=True)
+    place: str = Field(default="", exclude=True)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -70,7 +70,11 @@ class Record(BaseModel):
         return self
 
     def to_line(self) -> str:
-        return self.model_dump_json(exclude_defaults=True) + "\n"
+        # An empty list of spans says that there are none, and a missing one that nobody looked.
+        always = {"text", "spans", "relations"}
+        fields = {name for name, value in self if name in always or value not in (None, [])}
+        fields -= {"complete"} if self.complete else set()
+        return self.model_dump_json(include=fields, exclude_none=True) + "\n"
 
 
 @contextmanager

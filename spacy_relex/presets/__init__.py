@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from spacy.util import get_lang_class
 from thinc.api import Config
 
 from ..errors import RelexError, listing
@@ -22,10 +23,16 @@ def make_config(preset: str = "fast", *, lang: str = "en", train_ner: bool = Fal
     """A config for `spacy train`: on given spans, or with a recogniser that trains beside it."""
     if preset not in PRESETS:
         raise RelexError(f"There is no preset {preset!r}. The presets are {listing(PRESETS)}.")
+    try:
+        get_lang_class(lang)
+    except ImportError:
+        raise RelexError(f"spaCy has no language {lang!r}. Give a code such as en or de.") from None
     config = Config(section_order=SECTIONS, is_interpolated=False)
     for name in PRESETS[preset] + ["ner"] * train_ner:
         _lay_over(config, Config().from_disk(FOLDER / f"{name}.cfg", interpolate=False))
     config["nlp"]["lang"] = lang
+    if "base" in config["paths"]:
+        config["paths"]["base"] = f"{lang}_core_{'web' if lang in ('en', 'zh') else 'news'}_lg"
     if train_ner:
         config["nlp"]["pipeline"].insert(-1, "ner")
     return config

@@ -1,0 +1,1 @@
+"""Speed beside OpenNRE, and accuracy. `docs/benchmarks.md` has the figures."""

@@ -1,0 +1,101 @@
+title: "spacy-relex"
+description: "Train, score and package relation extractors on the sample and on public corpora."
+
+vars:
+  # The preset to train: fast, cnn, crcnn, attention_cnn or pcnn.
+  model: "fast"
+  seed: 0
+  # The folder that holds the corpora. `spacy project assets` downloads them into it. If you
+  # have them already, under the paths that `assets` lists, name that folder instead.
+  data: "assets"
+  # WordNet's files, for the `wordnet` command.
+  wordnet: "/usr/share/wordnet"
+  # Further arguments for `spacy train`, such as "--paths.hypernyms corpus/hypernyms".
+  options: ""
+  github: "https://raw.githubusercontent.com"
+
+directories: ["assets", "corpus", "training", "metrics", "packages"]
+
+assets:
+  - dest: "${vars.data}/semeval2010/TRAIN_FILE.TXT"
+    url: "${vars.github}/sahitya0000/Relation-Classification/8eebbf2727013aaaa5ecd18b1f4732bd848e1e1c/corpus/SemEval2010_task8_training/TRAIN_FILE.TXT"
+    checksum: "00313246d2c0987371ec18478a69ebdc"
+    description: "SemEval-2010 Task 8 (Hendrickx et al. 2010), CC BY 3.0"
+  - dest: "${vars.data}/semeval2010/TEST_FILE_FULL.TXT"
+    url: "${vars.github}/sahitya0000/Relation-Classification/8eebbf2727013aaaa5ecd18b1f4732bd848e1e1c/corpus/SemEval2010_task8_testing_keys/TEST_FILE_FULL.TXT"
+    checksum: "992ced37aa4d4da04eba94ad29639b18"
+  - dest: "${vars.data}/conll04/spert/conll04_train.json"
+    url: "${vars.github}/Coopercoppers/PFN/6173b3e6b048d1307766ee5d2f8178b30d6675b2/data/CONLL04/train_triples.json"
+    checksum: "131743b131daa6d558c4b6005adcd1ba"
+    description: "CoNLL04 (Roth and Yih 2004), split by Gupta et al. 2016, as JSON by Eberts and Ulges 2020"
+  - dest: "${vars.data}/conll04/spert/conll04_dev.json"
+    url: "${vars.github}/Coopercoppers/PFN/6173b3e6b048d1307766ee5d2f8178b30d6675b2/data/CONLL04/dev_triples.json"
+    checksum: "56272cbdf45a49eb54e237c0641ba84f"
+  - dest: "${vars.data}/conll04/spert/conll04_test.json"
+    url: "${vars.github}/Coopercoppers/PFN/6173b3e6b048d1307766ee5d2f8178b30d6675b2/data/CONLL04/test_triples.json"
+    checksum: "7bbe3590eaf09372842f249b8b7c5990"
+
+workflows:
+  demo: [demo-train, demo-evaluate, demo-show]
+  semeval: [semeval-convert, semeval-train, semeval-evaluate, semeval-package]
+  conll04: [conll04-convert, conll04-train, conll04-evaluate, conll04-package]
+
+commands:
+  - name: demo-train
+    help: "Train a recogniser and an extractor on the sample corpus."
+    script:
+      - "python -m spacy_relex init-config training/demo.cfg --preset ${vars.model} --train-ner --force"
+      - "python -m spacy train training/demo.cfg --output training/demo --paths.train assets/sample/train.jsonl --paths.dev assets/sample/dev.jsonl --components.relation_extractor.symmetric '[\"partner_of\"]' --training.max_steps 600 --system.seed ${vars.seed} ${vars.options}"
+  - name: demo-evaluate
+    help: "Score the demo's pipeline on the sample's test part."
+    script:
+      - "python -m spacy_relex evaluate training/demo/model-best assets/sample/test.jsonl --output metrics/demo.json --force"
+  - name: demo-show
+    help: "Print the relations in a few new sentences."
+    script:
+      - "python scripts/show.py training/demo/model-best"
+
+  - name: wordnet
+    help: "Make a lookup table of hypernyms from WordNet."
+    script:
+      - "python scripts/wordnet.py '${vars.wordnet}' corpus/hypernyms"
+
+  - name: semeval-convert
+    help: "Convert SemEval-2010 Task 8, and cut a dev set from its training part."
+    script:
+      - "python scripts/check_assets.py '${vars.data}' semeval2010"
+      - "python -m spacy_relex convert '${vars.data}/semeval2010/TRAIN_FILE.TXT' corpus/semeval/train.jsonl --dev corpus/semeval/dev.jsonl --force"
+      - "python -m spacy_relex convert '${vars.data}/semeval2010/TEST_FILE_FULL.TXT' corpus/semeval/test.jsonl --force"
+  - name: semeval-train
+    help: "Train on SemEval's given spans."
+    script:
+      - "python -m spacy train configs/${vars.model}.cfg --output training/semeval/${vars.model} --paths.train corpus/semeval/train.jsonl --paths.dev corpus/semeval/dev.jsonl --system.seed ${vars.seed} ${vars.options}"
+  - name: semeval-evaluate
+    help: "Score on SemEval's test set, by the official metric."
+    script:
+      - "python -m spacy_relex evaluate training/semeval/${vars.model}/model-best corpus/semeval/test.jsonl --metric semeval --output metrics/semeval-${vars.model}-${vars.seed}.json --force"
+  - name: semeval-package
+    help: "Package the SemEval pipeline."
+    script:
+      - "python -m spacy package training/semeval/${vars.model}/model-best packages --name semeval_${vars.model} --version 0.1.0 --build wheel --force"
+
+  - name: conll04-convert
+    help: "Convert CoNLL04."
+    script:
+      - "python scripts/check_assets.py '${vars.data}' conll04/spert"
+      - "python -m spacy_relex convert '${vars.data}/conll04/spert/conll04_train.json' corpus/conll04/train.jsonl --force"
+      - "python -m spacy_relex convert '${vars.data}/conll04/spert/conll04_dev.json' corpus/conll04/dev.jsonl --force"
+      - "python -m spacy_relex convert '${vars.data}/conll04/spert/conll04_test.json' corpus/conll04/test.jsonl --force"
+  - name: conll04-train
+    help: "Train a recogniser and an extractor on CoNLL04."
+    script:
+      - "python -m spacy_relex init-config training/conll04.cfg --preset ${vars.model} --train-ner --force"
+      - "python -m spacy train training/conll04.cfg --output training/conll04/${vars.model} --paths.train corpus/conll04/train.jsonl --paths.dev corpus/conll04/dev.jsonl --system.seed ${vars.seed} ${vars.options}"
+  - name: conll04-evaluate
+    help: "Score on CoNLL04's test set, on gold spans and end to end."
+    script:
+      - "python -m spacy_relex evaluate training/conll04/${vars.model}/model-best corpus/conll04/test.jsonl --output metrics/conll04-${vars.model}-${vars.seed}.json --force"
+  - name: conll04-package
+    help: "Package the CoNLL04 pipeline."
+    script:
+      - "python -m spacy package training/conll04/${vars.model}/model-best packages --name conll04_${vars.model} --version 0.1.0 --build wheel --force"

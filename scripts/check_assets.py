@@ -1,0 +1,31 @@
+"""Hold a corpus's files to their checksums in project.yml.
+
+Usage: python scripts/check_assets.py DATA_FOLDER CORPUS
+
+`spacy project assets` exits with 0 after a failed download, and never replaces a bad file.
+"""
+
+import hashlib
+import sys
+from pathlib import Path
+
+import srsly
+
+
+def main(folder: str, corpus: str) -> None:
+    for asset in srsly.read_yaml("project.yml")["assets"]:
+        name = asset["dest"].removeprefix("${vars.data}/")
+        path = Path(folder, name)
+        if not name.startswith(corpus):
+            continue
+        if not path.is_file():
+            sys.exit(
+                f"{path} is missing. Run `spacy project assets`, or name the folder that has "
+                f"{name} with --vars.data."
+            )
+        if hashlib.md5(path.read_bytes()).hexdigest() != asset["checksum"]:
+            sys.exit(f"{path} has the wrong checksum. Delete it and run `spacy project assets`.")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,42 @@
+"""The `spacy-relex` command. Each subcommand is a thin layer over a function of the package."""
+
+import sys
+from collections.abc import Callable
+from functools import wraps
+
+import typer
+
+from ..errors import RelexError
+from .convert import convert
+from .evaluate import evaluate
+from .extract import extract
+from .init_config import init_config
+
+app = typer.Typer(
+    help="Relation extraction for spaCy.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+
+
+def _command(function: Callable[..., None]) -> None:
+    """Report an error as one plain line, so that its `file:line` is never wrapped."""
+
+    @wraps(function)
+    def run(**options: object) -> None:
+        try:
+            function(**options)
+        except RelexError as error:
+            print(f"Error: {error}", file=sys.stderr)
+            raise typer.Exit(1) from None
+
+    app.command()(run)
+
+
+for _function in (convert, init_config, evaluate, extract):
+    _command(_function)
+
+
+def main() -> None:
+    app(prog_name="spacy-relex")

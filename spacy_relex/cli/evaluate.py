@@ -1,0 +1,42 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import srsly
+from typer import Argument, Option
+from wasabi import table
+
+from .. import evaluation
+from ..corpus.files import check_output, writing
+from ..pipelines import load_pipeline
+from .options import Force, Pipeline
+
+
+def evaluate(
+    pipeline: Pipeline,
+    corpus: Annotated[Path, Argument(help="A .jsonl or .spacy file, or a folder of them.")],
+    metric: Annotated[str, Option(help=f"One of {', '.join(evaluation.METRICS)}.")] = "micro",
+    output: Annotated[Path | None, Option(help="Write the scores to this .json file.")] = None,
+    force: Force = False,
+) -> None:
+    """Score a pipeline on gold spans and, if it has a recogniser, from raw text."""
+    if output:
+        check_output(output, [".json"], force)
+    scores = evaluation.evaluate(load_pipeline(pipeline), corpus, metric)
+    _show("On gold spans", scores)
+    if "end_to_end" in scores:
+        _show("End to end", scores["end_to_end"])
+    if output:
+        with writing(output) as temporary:
+            srsly.write_json(temporary, scores)
+
+
+def _show(title: str, scores: dict[str, Any]) -> None:
+    totals = [
+        (name, f"{100 * value:.1f}") for name, value in scores.items() if isinstance(value, float)
+    ]
+    labels = [
+        (label, *(f"{100 * row[column]:.1f}" for column in "prf"))
+        for label, row in scores["rel_per_type"].items()
+    ]
+    print(title, table(totals, aligns=("l", "r")), sep="\n", end="")
+    print(table(labels, header=("", "P", "R", "F"), aligns=("l", "r", "r", "r"), max_col=60))

@@ -1,0 +1,37 @@
+"""Loading pipelines, and telling what their components do."""
+
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.language import Language
+
+from .errors import RelexError
+
+
+def load_pipeline(name: str | Path) -> Language:
+    """A pipeline by package name or folder, or a blank one such as `blank:en`."""
+    try:
+        return spacy.load(name)
+    except (OSError, ImportError) as error:
+        raise RelexError(
+            f"{name}: can't load this pipeline. Give an installed package's name, or a folder "
+            f"such as training/model-best. {error}"
+        ) from None
+
+
+def recognisers(nlp: Language) -> list[str]:
+    """The names of the components that set entities or span groups."""
+    wanted = {"doc.ents", "doc.spans"}
+    return [name for name in nlp.pipe_names if wanted & {*nlp.get_pipe_meta(name).assigns}]
+
+
+def extractors(nlp: Language) -> list[Any]:
+    """The components that set relations."""
+    return [pipe for _, pipe in nlp.pipeline if hasattr(pipe, "score_candidates")]
+
+
+def require_extractors(nlp: Language) -> list[Any]:
+    if found := extractors(nlp):
+        return found
+    raise RelexError(f"The pipeline has no relation extractor, only {nlp.pipe_names}.")

@@ -1,0 +1,133 @@
+import json
+import subprocess
+import sys
+
+import pytest
+import spacy
+from spacy.util import load_config
+from typer.testing import CliRunner
+
+from spacy_relex.cli import app
+from spacy_relex.presets import PRESETS, make_config
+from tests.helpers import ROOT, SAMPLE, TOY, needs_sm, read, triples, write
+
+
+def run(*args, code=0):
+    result = CliRunner().invoke(app, [str(arg) for arg in args], catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result.output
+
+
+def spacy_train(config, train, dev, output, *options):
+    paths = ["--paths.train", train, "--paths.dev", dev, "--output", output]
+    command = [sys.executable, "-m", "spacy", "train", config, *paths, *options]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+@pytest.fixture(scope="module")
+def end_to_end(tmp_path_factory):
+    """A recogniser and an extractor, trained on the sample as a user would."""
+    folder = tmp_path_factory.mktemp("training")
+    run("init-config", folder / "config.cfg", "--train-ner")
+    corpora = SAMPLE / "train.jsonl", SAMPLE / "dev.jsonl"
+    result = spacy_train(folder / "config.cfg", *corpora, folder, "--training.max_steps", "200")
+    assert result.returncode == 0, result.stderr
+    return folder / "model-best"
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_the_configs_folder_is_what_init_config_writes(preset):
+    assert load_config(ROOT / "configs" / f"{preset}.cfg") == make_config(preset)
+
+
+def test_evaluate_scores_gold_spans_and_raw_text(end_to_end, tmp_path):
+    output = run("evaluate", end_to_end, SAMPLE / "test.jsonl", "--output", tmp_path / "a.json")
+    scores = json.loads((tmp_path / "a.json").read_text())
+    assert scores["rel_micro_f"] > scores["end_to_end"]["rel_micro_f"] > 0.2
+    assert "End to end" in output
+
+
+def test_extract_reads_raw_text_and_writes_a_corpus(end_to_end, tmp_path):
+    lines = [each["text"] for each in read(SAMPLE / "dev.jsonl")] * 12
+    (tmp_path / "a.txt").write_text("\n".join(lines), encoding="utf-8")
+    run("extract", end_to_end, tmp_path / "a.txt", tmp_path / "one.jsonl")
+    run("extract", end_to_end, tmp_path / "a.txt", tmp_path / "two.jsonl", "--n-process", 2)
+    one, two = read(tmp_path / "one.jsonl"), read(tmp_path / "two.jsonl")
+    assert [each["text"] for each in two] == lines
+    assert [len(each["relations"]) for each in one] == [len(each["relations"]) for each in two]
+    assert "100.0" in run("evaluate", end_to_end, tmp_path / "one.jsonl")
+
+
+@needs_sm
+def test_the_extractor_can_be_sourced_into_spacys_pipeline(end_to_end):
+    nlp = spacy.load("en_core_web_sm")
+    nlp.add_pipe("relation_extractor", source=spacy.load(end_to_end))
+    assert triples(nlp("Bill Gates founded Microsoft in 1975.")) == [
+        ("founded", "Bill Gates", "Microsoft")
+    ]
+    assert nlp("It cost $5 on Monday.")._.relations == []
+
+
+@needs_sm
+def test_a_preset_with_a_parse_sees_the_parsers_own_trees(tmp_path):
+    corpus = write(tmp_path / "a.jsonl", TOY)
+    options = [
+        "--paths.base",
+        "en_core_web_sm",
+        "--training.max_steps",
+        "20",
+        "--training.eval_frequency",
+        "10",
+    ]
+    options += ["--components.relation_extractor.model.tok2vec.include_static_vectors", "false"]
+    result = spacy_train(ROOT / "configs" / "crcnn.cfg", corpus, corpus, tmp_path, *options)
+    assert result.returncode == 0, result.stderr
+    text = "The old firm that Ada founded was quickly sold to a rival."
+    ours = spacy.load(tmp_path / "model-last", disable=["relation_extractor"])(text)
+    theirs = spacy.load("en_core_web_sm")(text)
+    assert ours.to_array(["HEAD", "DEP"]).tolist() == theirs.to_array(["HEAD", "DEP"]).tolist()
+
+
+def test_extract_on_given_spans_keeps_id_and_meta(saved, tmp_path):
+    original = TOY[0].model_copy(update={"id": 5, "meta": {"a": None}, "relations": []})
+    run("extract", saved, write(tmp_path / "in.jsonl", [original]), tmp_path / "out.jsonl")
+    [found] = read(tmp_path / "out.jsonl")
+    assert 0.5 < found["relations"][0].pop("score") <= 1
+    assert found == json.loads(TOY[0].to_line()) | {"id": 5, "meta": {"a": None}}
+
+
+def test_convert_there_and_back(tmp_path):
+    source = write(tmp_path / "a.jsonl", TOY)
+    assert "6 texts, 14 spans, 4 relations" in run("convert", source, tmp_path / "b.spacy")
+    run("convert", tmp_path / "b.spacy", tmp_path / "c.jsonl")
+    assert read(tmp_path / "c.jsonl") == read(source)
+
+
+def test_bad_input_gets_one_message_and_leaves_no_output(saved, tmp_path):
+    good, empty = write(tmp_path / "good.jsonl", TOY), write(tmp_path / "empty.jsonl", TOY[2:3])
+    broken, raw, out = tmp_path / "broken.jsonl", tmp_path / "raw.txt", tmp_path / "out.jsonl"
+    broken.write_text(good.read_text() * 900 + "{")
+    raw.write_text("Ada joined Acme.")
+    before = set(tmp_path.iterdir())
+    for args, message in [
+        (["convert", broken, out], "broken.jsonl:5401: broken JSON"),
+        (["extract", saved, broken, out], "broken.jsonl:5401: broken JSON"),
+        (["convert", empty, out], "empty.jsonl: the corpus has no relations"),
+        (["convert", good, empty], "--force"),
+        (["convert", good, out, "--lang", "qq"], "blank:qq"),
+        (["extract", saved, raw, out], "raw.txt:1: the text comes without"),
+        (["extract", "no_such_pipeline", raw, out], "no_such_pipeline: can't load"),
+        (["evaluate", "blank:en", good], "no relation extractor"),
+        (["init-config", tmp_path / "a.cfg", "--preset", "best"], "'fast'"),
+    ]:
+        assert message in run(*args, code=1)
+        assert set(tmp_path.iterdir()) == before
+
+
+def test_spacy_train_shows_a_bad_line_without_a_traceback(tmp_path):
+    (tmp_path / "a.jsonl").write_text("{")
+    corpus = tmp_path / "a.jsonl"
+    result = spacy_train(ROOT / "configs" / "fast.cfg", corpus, corpus, tmp_path / "out")
+    assert result.returncode
+    assert "broken JSON" in " ".join(result.stderr.replace("│", "").split())
+    assert "Traceback" not in result.stderr

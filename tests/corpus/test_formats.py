@@ -1,0 +1,80 @@
+import json
+
+import pytest
+
+from spacy_relex import RelexError
+from spacy_relex.corpus.convert import split
+from spacy_relex.corpus.files import to_docs
+from spacy_relex.corpus.formats import read_corpus
+from tests.helpers import DATA, TOY, needs_data, triples
+
+SEMEVAL = (
+    '1\t"The <e1>fire</e1> came from a <e2>spark</e2>plug."\r\n'
+    "Cause-Effect(e2,e1)\r\nComment:\r\n\r\n"
+    '2\t"A <e1>cat</e1> saw a <e2>dog</e2>."\r\nOther\r\nComment: none\r\n\r\n'
+)
+SPERT = {
+    "tokens": ["Ada", "Byron", "joined", "Acme", "."],
+    "entities": [{"type": "Org", "start": 3, "end": 4}, {"type": "Peop", "start": 0, "end": 2}],
+    "relations": [{"type": "Work_For", "head": 1, "tail": 0}],
+}
+
+
+def read(tmp_path, content):
+    (tmp_path / "corpus").write_text(content, encoding="utf-8-sig", newline="")
+    return list(read_corpus(tmp_path / "corpus"))
+
+
+def test_semeval_labels_one_pair_of_each_sentence(blank, tmp_path):
+    cause, other = to_docs(read(tmp_path, SEMEVAL), blank)
+    assert triples(cause) == [("Cause-Effect", "spark", "fire")]
+    assert (triples(other), other._.unrelated, other._.relations_complete) == (
+        [],
+        [other.ents],
+        False,
+    )
+
+
+def test_spert(blank, tmp_path):
+    [doc] = to_docs(read(tmp_path, json.dumps([SPERT])), blank)
+    assert triples(doc) == [("Work_For", "Ada Byron", "Acme")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (SEMEVAL.replace("Other\r\n", ""), "corpus:5: expected the label"),
+        (SEMEVAL.replace("<e2>dog", "dog"), "corpus:5: '<e2>' is missing"),
+        (json.dumps([SPERT, SPERT | {"tokens": ["a"]}]), "item 2: the tokens 3-4"),
+        (json.dumps([SPERT], indent=1)[:-9], r"corpus:\d\d: broken JSON"),
+        ("Dear Sir", "'semeval', 'spacy', 'spert'"),
+    ],
+)
+def test_errors_say_where(tmp_path, content, message):
+    with pytest.raises(RelexError, match=message):
+        read(tmp_path, content)
+
+
+def test_a_dev_split_keeps_a_text_on_one_side_whatever_the_order():
+    train, dev = split(TOY * 2, 0.3)
+    assert (len(train), len(dev)) == (8, 4)
+    assert {each.text for each in dev} == {each.text for each in split(TOY[::-1], 0.3)[1]}
+
+
+@needs_data
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [
+        ("semeval2010/TRAIN_FILE.TXT", (8000, 16000, 6590)),
+        ("semeval2010/TEST_FILE_FULL.TXT", (2717, 5434, 2263)),
+        ("conll04/spert/conll04_train.json", (922, 3377, 1283)),
+        ("conll04/spert/conll04_test.json", (288, 1079, 422)),
+    ],
+)
+def test_public_corpora_keep_all_their_annotation(blank, name, counts):
+    docs = list(to_docs(read_corpus(DATA / name), blank))
+    assert (
+        len(docs),
+        sum(len(d.ents) for d in docs),
+        sum(len(d._.relations) for d in docs),
+    ) == counts

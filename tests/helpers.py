@@ -1,0 +1,90 @@
+"""Small corpora and pipelines for the tests."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+import spacy
+from spacy.training import Example
+from spacy.util import fix_random_seed
+from thinc.api import Adam
+
+from spacy_relex.corpus.docs import record_to_doc
+from spacy_relex.corpus.reader import input_doc
+from spacy_relex.corpus.record import Record
+
+ROOT = Path(__file__).parent.parent
+SAMPLE = ROOT / "assets" / "sample"
+DATA = ROOT.parent / "shared" / "data"
+
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public corpora aren't there")
+needs_sm = pytest.mark.skipif(
+    not spacy.util.is_package("en_core_web_sm"), reason="en_core_web_sm isn't installed"
+)
+
+
+def record(markup, *relations, **fields):
+    """A record from "[Ada|PERSON] joined [Acme|ORG]." and tuples such as ("works_for", 0, 1)."""
+    text, spans = "", []
+    for plain, words, label in re.findall(r"([^\[]*)(?:\[([^|\]]*)\|?(\w*)\])?", markup):
+        text += plain
+        if words:
+            spans.append({"start": len(text), "end": len(text + words), "label": label or None})
+            text += words
+    listed = [{"label": label, "args": args} for label, *args in relations]
+    return Record(text=text, spans=spans, relations=listed, **fields)
+
+
+TOY = [
+    record("[Ada Byron|PERSON] joined [Acme|ORG] in May.", ("works_for", 0, 1)),
+    record("[Initech|ORG] hired [Bob|PERSON].", ("works_for", 1, 0)),
+    record("[Cy|PERSON] sued [Globex Corp|ORG] today."),
+    record("[Acme|ORG] bought [Hooli|ORG], said [Di|PERSON].", ("acquired", 0, 1)),
+    record("[Umbra|ORG] was sold to [Vandelay|ORG].", ("acquired", 1, 0)),
+    record("[Hooli|ORG] rivals [Initech|ORG] in [Oslo|GPE]."),
+]
+
+
+def examples(nlp, records=TOY):
+    references = [record_to_doc(each, nlp) for each in records]
+    return [Example(input_doc(doc, nlp, given_spans=True), doc) for doc in references]
+
+
+def given(nlp, markup):
+    """A Doc with the marked spans, and no relations."""
+    return examples(nlp, [record(markup)])[0].predicted
+
+
+def train(records=TOY, steps=40, nlp=None, name="relation_extractor", **config):
+    fix_random_seed(0)
+    nlp = nlp or spacy.blank("en")
+    nlp.add_pipe("relation_extractor", name, config=config)
+    data = examples(nlp, records)
+    optimizer = nlp.initialize(lambda: data, sgd=Adam(0.01))
+    for _ in range(steps):
+        nlp.update(data, sgd=optimizer)
+    return nlp
+
+
+def triples(doc):
+    return [(rel.label, *(arg.text for arg in rel.args)) for rel in doc._.relations]
+
+
+def assert_learned(nlp, records=TOY):
+    for example in examples(nlp, records):
+        assert triples(nlp(example.predicted)) == triples(example.reference)
+
+
+def all_scores(nlp, docs):
+    found = nlp.get_pipe("relation_extractor").score_candidates(docs)
+    return [rel.score for doc in found for candidate in doc for rel in candidate.relations]
+
+
+def write(path, records):
+    path.write_text("".join(each.to_line() for each in records), encoding="utf-8")
+    return path
+
+
+def read(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]

@@ -1,0 +1,101 @@
+"""Each network on the split convolution equals its plain formula, in outputs and gradients."""
+
+from unittest.mock import patch
+
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_relex.architectures import convolution
+from spacy_relex.nn.attention_cnn import AttentionCNN
+from spacy_relex.nn.cnn import CNN
+from spacy_relex.nn.pcnn import PCNN
+from tests.nn.plain import assert_same, batches
+
+convolutions = st.builds(
+    convolution,
+    n_filters=st.just(4),
+    widths=st.lists(st.integers(1, 5), min_size=1, max_size=3),
+    position_width=st.just(3),
+    max_distance=st.sampled_from([1, 3, 20]),
+    path_width=st.sampled_from([0, 2]),
+)
+
+
+@given(batches(), convolutions, st.sampled_from([1, 100, 10**6]))
+def test_crcnn_in_chunks_of_any_size(batch, make_convolution, chunk_values):
+    network = CNN(token_width=5, convolution=make_convolution)
+
+    def formula(tokens, classes, cells, window, args):
+        return torch.tanh(cells + network.bias).amax(0)
+
+    with patch("spacy_relex.nn.convolution.CHUNK_VALUES", chunk_values):
+        assert_same(network, batch, formula)
+
+
+@given(batches(), convolutions)
+def test_cnn_with_lexical_features(batch, make_convolution):
+    network = CNN(
+        token_width=5, convolution=make_convolution, hidden_width=6, lexical_features=True
+    )
+
+    def formula(tokens, classes, cells, window, args):
+        def word(token):
+            return tokens[token] if token in window else tokens.new_zeros(5)
+
+        parts = [network.hidden(torch.tanh(cells + network.bias).amax(0))]
+        for arg in args:
+            parts += [word(arg.start - 1), tokens[list(arg)].mean(0), word(arg.stop)]
+        return torch.cat(parts)
+
+    assert_same(network, batch, formula)
+
+
+@given(batches(), convolutions)
+def test_pcnn(batch, make_convolution):
+    network = PCNN(token_width=5, convolution=make_convolution)
+
+    def formula(tokens, classes, cells, window, args):
+        cuts = sorted(arg.stop - window.start for arg in args)
+        pieces = torch.tanh(cells + network.bias).tensor_split(cuts)
+        return torch.cat([piece.amax(0) if len(piece) else piece.sum(0) for piece in pieces])
+
+    assert_same(network, batch, formula)
+
+
+@given(
+    batches(),
+    convolutions,
+    st.sampled_from([None, "mean", "concatenation", "difference"]),
+    st.booleans(),
+)
+def test_attention_cnn(batch, make_convolution, fusion, pooling):
+    network = AttentionCNN(
+        token_width=5,
+        convolution=make_convolution,
+        input_attention=fusion,
+        attentive_pooling=pooling,
+    )
+
+    def formula(tokens, classes, cells, window, args):
+        if fusion:
+            first, second = (
+                len(window)
+                * (tokens[list(window)] * weights @ tokens[list(arg)].mean(0) / 5**0.5).softmax(0)[
+                    :, None
+                ]
+                for arg, weights in zip(args, network.similarity, strict=True)
+            )
+            if fusion == "concatenation":
+                cells = first * cells[:, 0::2] + second * cells[:, 1::2]
+            else:
+                cells = cells * (
+                    (first + second) / 2 if fusion == "mean" else 1 + (first - second) / 2
+                )
+        cells = torch.tanh(cells + network.bias)
+        if not pooling:
+            return cells.amax(0)
+        attention = (cells @ torch.diag(network.correlation) @ classes.T).softmax(0)
+        return (cells.T @ attention).amax(1)
+
+    assert_same(network, batch, formula)
