@@ -1,4 +1,4 @@
-"""The factory that spaCy finds through an entry point.
+"""The factories that spaCy finds through entry points.
 
 spaCy imports this module whenever it creates any pipeline. It stands outside the package so
 that an installed but unused spacy-relex registers no extension and loads none of its models.
@@ -7,7 +7,7 @@ that an installed but unused spacy-relex registers no extension and loads none o
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from spacy.language import Language
 from thinc.api import Config, Model
@@ -16,6 +16,7 @@ SETTINGS = """
 spans_key = null
 threshold = null
 symmetric = []
+bags = null
 entity_labels = {}
 scorer = {"@scorers": "spacy-relex.Scorer.v1"}
 candidates = {"@misc": "spacy-relex.Candidates.v1"}
@@ -48,6 +49,7 @@ def make_relation_extractor(
     entity_labels: dict[str, str],
     symmetric: list[str],
     threshold: float | dict[str, float] | list[list] | None,
+    bags: Literal["at_least_one", "attention", "mean"] | None,
     scorer: Callable | None,
 ) -> Any:
     from spacy_relex.component import RelationExtractor
@@ -62,8 +64,16 @@ def make_relation_extractor(
         symmetric=symmetric,
         # spacy.load() can't override null with a mapping, so that may come as a list of pairs.
         threshold=dict(threshold) if isinstance(threshold, list) else threshold,
+        bags=bags,
         scorer=scorer,
     )
+
+
+@Language.factory("mention_finder", assigns=["doc.ents"])
+def make_mention_finder(nlp: Language, name: str) -> Any:
+    from spacy_relex.mentions import MentionFinder
+
+    return MentionFinder(nlp, name)
 
 
 # spaCy's rel_component tutorial has the same factory name. Whoever imported it means to use it.

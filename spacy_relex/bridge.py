@@ -16,9 +16,10 @@ from thinc.util import get_torch_default_device
 
 from .candidates import Candidates
 from .errors import RelexError
-from .layout import Bools
+from .layout import Bools, Ints
+from .nn.bags import Bags, Strategy
 from .nn.batch import Batch, Task
-from .nn.classifier import Classifier
+from .nn.classifier import Classifier, Gold
 
 # torch's thread pool doesn't survive a fork: a child that uses it waits for ever.
 if hasattr(os, "register_at_fork"):
@@ -26,10 +27,14 @@ if hasattr(os, "register_at_fork"):
 
 
 class Question(NamedTuple):
-    """A model's input. With `gold` (candidates, classes), the output is the loss."""
+    """A model's input. With `gold` (candidates, classes), the output is the loss.
+
+    bags: The fields of `Bags`, as arrays.
+    """
 
     candidates: Candidates
     gold: Bools | None = None
+    bags: tuple[Ints, Ints, Strategy] | None = None
 
 
 class ClassifierShim(PyTorchShim):
@@ -129,7 +134,11 @@ def _forward(model: Model, question: Question, is_train: bool) -> tuple[Any, Cal
             prediction = shim.classifier.predict(tokens, batch)
         return [array.cpu().numpy() for array in prediction], lambda _: None
 
-    gold = torch.as_tensor(question.gold, device=tokens.device)
+    tensor = partial(torch.as_tensor, device=tokens.device)
+    bags = question.bags and Bags(
+        tensor(question.bags[0]), tensor(question.bags[1]), question.bags[2]
+    )
+    gold = Gold(tensor(question.gold), bags)
     # A batch without candidates still sends a gradient, of zeros: a shared encoder only learns
     # from its other listeners once the last one has answered.
     loss = shim.classifier.loss(tokens, batch, gold) if len(batch) else tokens.sum() * 0

@@ -58,7 +58,7 @@ class Suggester:
     ) -> Candidates:
         layout = Layout(docs, spans, joined)
         span_types = np.array([self.type_id(span) for span in layout.spans], np.int64)
-        args = _nearby_tuples(layout, self.schema.rules)
+        args = nearby_tuples(layout, self.schema.rules)
         allowed = self.schema.allowed(span_types[args])
         possible = allowed.any(axis=1)
         args = args[possible]
@@ -71,7 +71,7 @@ def entity_type(span: Span, entity_labels: Mapping[str, str]) -> str:
     return entity_labels.get(label, label) or UNTYPED
 
 
-def _nearby_tuples(layout: Layout, rules: Rules) -> Ints:
+def nearby_tuples(layout: Layout, rules: Rules) -> Ints:
     """All tuples whose arguments start within reach of the first. No other tuple is built."""
     starts, ends = layout.bounds.T
     sentence_limit = layout.sentence_starts.take(

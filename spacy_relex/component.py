@@ -21,7 +21,8 @@ from .candidates import Suggester
 from .checks import EncoderCheck, LabelCheck
 from .decisions import Candidate, Scored, Threshold, check_threshold, decide, list_candidates
 from .errors import RelexError, listing
-from .gold import Annotation, Survey, make_lesson, survey
+from .gold import Annotation, Survey, find_bags, make_lesson, survey
+from .nn.bags import Strategy
 from .nn.batch import Task
 from .relation import Relation, register_extensions, replace_relations
 from .rules import Overrides
@@ -47,6 +48,7 @@ class RelationExtractor(TrainablePipe):
         entity_labels: dict[str, str],
         symmetric: list[str],
         threshold: Threshold,
+        bags: Strategy | None,
         scorer: Callable | None,
     ) -> None:
         register_extensions(take_over=True)
@@ -58,6 +60,7 @@ class RelationExtractor(TrainablePipe):
         self.entity_labels = entity_labels
         self.symmetric = symmetric
         self.threshold = threshold
+        self.bags = bags
         self.scorer = scorer
         self.schema: Schema | None = None
         self.encoder_check = EncoderCheck()
@@ -151,7 +154,12 @@ class RelationExtractor(TrainablePipe):
         self._report_misses(lesson.missed)
         self.encoder_check.forget()
         set_dropout_rate(self.model, drop)
-        loss, backprop = self.model.begin_update(Question(lesson.candidates, lesson.classes))
+        question = Question(lesson.candidates, lesson.classes)
+        if self.bags and lesson.candidates:
+            question = question._replace(
+                bags=(*find_bags(lesson.candidates, self.suggester.schema), self.bags)
+            )
+        loss, backprop = self.model.begin_update(question)
         backprop(1.0)
         if sgd is not None:
             self.finish_update(sgd)
@@ -204,7 +212,9 @@ class RelationExtractor(TrainablePipe):
         share = 1 - n_missed / max(found.n_relations, 1)
         msg.info(f"{self.name}: the candidates keep {kept} ({share:.1%})")
         print(found.schema.rules.describe())
-        if found.n_extra_labels and not get_shim(self.model).classifier.objective.multi_label:
+        if found.n_extra_labels and not (
+            self.bags or get_shim(self.model).classifier.objective.multi_label
+        ):
             msg.warn(
                 f"{self.name} can't learn {found.n_extra_labels} relations that share their "
                 "arguments with another: its objective gives each candidate one label. "
@@ -228,7 +238,7 @@ class RelationExtractor(TrainablePipe):
         self.schema = schema
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        settings = {"symmetric": self.symmetric, **kwargs}
+        settings = {"symmetric": self.symmetric, "extractors": [self], **kwargs}
         return self.scorer(examples, **settings) if self.scorer else {}
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:

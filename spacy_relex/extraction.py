@@ -1,9 +1,11 @@
 """Running a pipeline over a stream of records."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from functools import partial
+from itertools import chain
+from typing import Any
 
 import torch
 from spacy.language import Language
@@ -13,7 +15,8 @@ from .corpus.docs import doc_to_record, make_doc, record_to_doc
 from .corpus.reader import input_doc
 from .corpus.record import Record, at
 from .errors import RelexError
-from .pipelines import recognisers, require_extractors
+from .facts import Fact, Mention, mentions_of, merge_mentions
+from .pipelines import keeps_given_spans, recognisers, require_extractors, symmetric_labels
 from .streams import batches
 
 BATCH_CHARACTERS = 50_000
@@ -24,10 +27,31 @@ def extract(
 ) -> Iterator[Record]:
     """Each record, in order, with the pipeline's spans and relations in place of its own.
 
-    The records' own spans are used with `given_spans`, or if the pipeline has no recogniser.
+    The records' own spans are used with `given_spans`, or if the pipeline wouldn't replace them.
     """
+    read = partial(_to_record, require_extractors(nlp)[0].spans_key)
+    return _run(partial(_annotate, nlp, given_spans, read), records, n_process)
+
+
+def extract_facts(
+    nlp: Language, records: Iterable[Record], *, given_spans: bool = False, n_process: int = 1
+) -> list[Fact]:
+    """The facts in all the records, best first."""
     require_extractors(nlp)
-    job = partial(_extract_batch, nlp, given_spans or not recognisers(nlp))
+    groups = _run(partial(_annotate, nlp, given_spans, _to_mentions), records, n_process)
+    return merge_mentions(chain.from_iterable(groups), symmetric_labels(nlp))
+
+
+def _to_record(spans_key: str | None, record: Record, doc: Doc) -> Record:
+    kept = {"id": record.id, "meta": record.meta, "tokens": record.tokens}
+    return doc_to_record(doc, spans_key=spans_key, scores=True).model_copy(update=kept)
+
+
+def _to_mentions(record: Record, doc: Doc) -> list[Mention]:
+    return mentions_of(doc)
+
+
+def _run(job: partial, records: Iterable[Record], n_process: int) -> Iterator[Any]:
     if n_process == 1:
         for batch in _batches(records):
             yield from job(batch)
@@ -43,30 +67,23 @@ def extract(
             yield from future.result()
 
 
-def _extract_batch(nlp: Language, given_spans: bool, records: list[Record]) -> list[Record]:
-    spans_key = require_extractors(nlp)[0].spans_key
-    docs = [_input(record, nlp, given_spans) for record in records]
-    docs = list(nlp.pipe(docs, disable=recognisers(nlp) if given_spans else []))
-    return [
-        doc_to_record(doc, spans_key=spans_key, scores=True).model_copy(
-            update={"id": record.id, "meta": record.meta, "tokens": record.tokens}
-        )
-        for record, doc in zip(records, docs, strict=True)
-    ]
-
-
-def _input(record: Record, nlp: Language, given_spans: bool) -> Doc:
-    with at(record.place):
-        if len(record.text) > nlp.max_length:
-            raise RelexError(f"the text has more than {nlp.max_length:,} characters. Split it.")
-        if not given_spans:
-            return make_doc(record, nlp)
-        if "spans" not in record.model_fields_set:
-            raise RelexError(
-                'the text comes without "spans", and no recogniser is there to find them. Give '
-                "JSON Lines with spans, or train with `spacy-relex init-config --train-ner`."
-            )
-        return input_doc(record_to_doc(record, nlp), nlp, given_spans)
+def _annotate(nlp: Language, given_spans: bool, read: Callable, records: list[Record]) -> list:
+    needs_spans = given_spans or not recognisers(nlp)
+    takes_spans = given_spans or keeps_given_spans(nlp)
+    docs = []
+    for record in records:
+        has_spans = "spans" in record.model_fields_set
+        with at(record.place):
+            if needs_spans and not has_spans:
+                raise RelexError(
+                    'the text comes without "spans", and no recogniser is there to find them. Give '
+                    "JSON Lines with spans, or train with `spacy-relex init-config --train-ner`."
+                )
+            if takes_spans and has_spans:
+                docs.append(input_doc(record_to_doc(record, nlp), nlp, given_spans=True))
+            else:
+                docs.append(make_doc(record, nlp))
+    return list(map(read, records, nlp.pipe(docs, disable=recognisers(nlp) if given_spans else [])))
 
 
 def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:
@@ -82,5 +99,5 @@ def _start_worker(job: partial) -> None:
     torch.set_num_threads(1)
 
 
-def _work(records: list[Record]) -> list[Record]:
+def _work(records: list[Record]) -> list:
     return _job(records)

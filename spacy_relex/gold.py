@@ -11,7 +11,8 @@ from spacy.training import Example
 
 from .candidates import Candidates, Suggester, entity_type
 from .errors import RelexError, listing
-from .layout import Bools, Layout
+from .layout import Bools, Ints, Layout
+from .names import entity_key
 from .relation import Relation, get_relations, get_unrelated, is_complete, offsets
 from .rules import Overrides, Sighting, learn_rules
 from .schema import Schema
@@ -83,6 +84,22 @@ def make_lesson(
             if not found:
                 missed.append(relation)
     return Lesson(candidates.select(known), classes[known], missed)
+
+
+def find_bags(candidates: Candidates, schema: Schema) -> tuple[Ints, Ints]:
+    """Each candidate's bag, and for each class of that bag the candidate's own.
+
+    A bag's classes are those of a candidate that names the entities in the order of their keys.
+    """
+    keys = np.unique([entity_key(span) for span in candidates.layout.spans], return_inverse=True)[1]
+    keys = keys[candidates.args]
+    ids = np.unique(np.sort(keys), axis=0, return_inverse=True)[1]
+    orders, which = np.unique(keys.argsort(kind="stable"), axis=0, return_inverse=True)
+    columns = [
+        [schema.class_id(label, places[list(order)].tolist()) for label, order in schema.classes]
+        for places in orders
+    ]
+    return ids.ravel(), np.array(columns)[which.ravel()]
 
 
 class Survey(NamedTuple):

@@ -26,9 +26,18 @@ def recognisers(nlp: Language) -> list[str]:
     return [name for name in nlp.pipe_names if wanted & {*nlp.get_pipe_meta(name).assigns}]
 
 
+def keeps_given_spans(nlp: Language) -> bool:
+    """Whether a Doc's own spans pass through the pipeline as they are."""
+    return all(hasattr(nlp.get_pipe(name), "keeps_given_spans") for name in recognisers(nlp))
+
+
 def extractors(nlp: Language) -> list[Any]:
     """The components that set relations."""
     return [pipe for _, pipe in nlp.pipeline if hasattr(pipe, "score_candidates")]
+
+
+def symmetric_labels(nlp: Language) -> set[str]:
+    return {label for pipe in extractors(nlp) for label in pipe.symmetric}
 
 
 def require_extractors(nlp: Language) -> list[Any]:

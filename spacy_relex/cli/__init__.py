@@ -10,7 +10,9 @@ from ..errors import RelexError
 from .convert import convert
 from .evaluate import evaluate
 from .extract import extract
+from .facts import facts
 from .init_config import init_config
+from .label import label
 
 app = typer.Typer(
     help="Relation extraction for spaCy.",
@@ -34,7 +36,7 @@ def _command(function: Callable[..., None]) -> None:
     app.command()(run)
 
 
-for _function in (convert, init_config, evaluate, extract):
+for _function in (convert, init_config, evaluate, extract, facts, label):
     _command(_function)
 
 

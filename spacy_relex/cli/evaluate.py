@@ -6,7 +6,9 @@ from typer import Argument, Option
 from wasabi import table
 
 from .. import evaluation
-from ..corpus.files import check_output, writing
+from ..corpus.files import check_outputs, writing
+from ..errors import RelexError
+from ..output.curve import draw_curve
 from ..pipelines import load_pipeline
 from .options import Force, Pipeline
 
@@ -16,11 +18,16 @@ def evaluate(
     corpus: Annotated[Path, Argument(help="A .jsonl or .spacy file, or a folder of them.")],
     metric: Annotated[str, Option(help=f"One of {', '.join(evaluation.METRICS)}.")] = "micro",
     output: Annotated[Path | None, Option(help="Write the scores to this .json file.")] = None,
+    curve: Annotated[
+        Path | None, Option(help="Draw the precision-recall curve of the bags in this .svg file.")
+    ] = None,
     force: Force = False,
 ) -> None:
     """Score a pipeline on gold spans and, if it has a recogniser, from raw text."""
-    if output:
-        check_output(output, [".json"], force)
+    check_outputs([corpus], [output], [".json"], force)
+    check_outputs([corpus], [curve], [".svg"], force)
+    if curve and metric != "bags":
+        raise RelexError("--curve needs --metric bags.")
     scores = evaluation.evaluate(load_pipeline(pipeline), corpus, metric)
     _show("On gold spans", scores)
     if "end_to_end" in scores:
@@ -28,6 +35,9 @@ def evaluate(
     if output:
         with writing(output) as temporary:
             srsly.write_json(temporary, scores)
+    if curve:
+        with writing(curve) as temporary:
+            temporary.write_text(draw_curve(scores["bag_curve"], scores["bag_auc"]))
 
 
 def _show(title: str, scores: dict[str, Any]) -> None:

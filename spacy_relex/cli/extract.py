@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from .. import extraction
-from ..corpus.files import SUFFIXES, check_output, write_records
+from ..corpus.files import SUFFIXES, check_outputs, write_records
 from ..corpus.record import Record
 from ..corpus.texts import read_texts
 from ..pipelines import load_pipeline
@@ -23,7 +23,7 @@ def extract(
     force: Force = False,
 ) -> None:
     """Find the relations in texts."""
-    check_output(output, SUFFIXES, force)
+    check_outputs([input], [output], SUFFIXES, force)
     nlp = load_pipeline(pipeline)
     counts: Counter[str] = Counter()
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..corpus.files import check_output, writing
+from ..corpus.files import check_outputs, writing
 from ..presets import PRESETS, make_config
 from .options import Force, Lang
 
@@ -15,12 +15,15 @@ def init_config(
     train_ner: Annotated[
         bool, Option("--train-ner", help="Train an entity recogniser too, to run on raw text.")
     ] = False,
+    bags: Annotated[
+        bool, Option("--bags", help="Train on bags, for a corpus that `label` has made.")
+    ] = False,
     lang: Lang = "en",
     force: Force = False,
 ) -> None:
     """Write a config for `spacy train`."""
-    check_output(output, [".cfg"], force)
-    config = make_config(preset, lang=lang, train_ner=train_ner)
+    check_outputs([], [output], [".cfg"], force)
+    config = make_config(preset, lang=lang, train_ner=train_ner, bags=bags)
     with writing(output) as temporary:
         config.to_disk(temporary, interpolate=False)
     print(f"Wrote {output}. Train with:")

@@ -10,7 +10,7 @@ from spacy.language import Language
 from ..errors import RelexError
 from ..streams import progress
 from .docs import make_doc
-from .files import SUFFIXES, check_output, write_records
+from .files import SUFFIXES, check_outputs, write_records
 from .formats import read_corpus
 from .record import Record, at
 
@@ -26,11 +26,7 @@ def convert(
     overwrite: bool = False,
 ) -> dict[Path, list[Record]]:
     """Write the corpus to `output`, less a share that goes to `dev`. Return both parts."""
-    paths = [output, dev] if dev else [output]
-    if len({path.resolve() for path in [source, *paths]}) <= len(paths):
-        raise RelexError("The input, the output and the dev set must be different files.")
-    for path in paths:
-        check_output(path, SUFFIXES, overwrite)
+    paths = check_outputs([source], [output, dev], SUFFIXES, overwrite)
     records = list(progress(read_corpus(source, format), "Reading"))
     if not any(record.relations for record in records):
         raise RelexError(f"{source}: the corpus has no relations.")
@@ -45,15 +41,32 @@ def convert(
 
 
 def split(records: Sequence[Record], dev_share: float) -> tuple[list[Record], list[Record]]:
-    """The same split every time, whatever the records' order. A text stays on one side."""
-    texts = sorted(
-        {record.text for record in records}, key=lambda text: hashlib.sha256(text.encode()).digest()
-    )
-    if not 0 < dev_share < 1 or len(texts) < 2:
-        raise RelexError("A dev set needs a share between 0 and 1, and at least two texts.")
-    dev_texts = set(texts[: min(max(round(dev_share * len(texts)), 1), len(texts) - 1)])
-    train = [record for record in records if record.text not in dev_texts]
-    return train, [record for record in records if record.text in dev_texts]
+    """The same split every time, whatever the records' order.
+
+    Records stay on one side if they share their text, or a labelled tuple of `kb_id`s.
+    """
+    parents: dict[str, str] = {}
+
+    def root(key: str) -> str:
+        while (parent := parents.get(key, key)) != key:
+            parents[key] = key = parents.get(parent, parent)
+        return key
+
+    for record in records:
+        for args in [*(relation.args for relation in record.relations), *record.unrelated]:
+            ids = sorted(record.spans[arg].kb_id or "" for arg in args)
+            if all(ids):
+                low, high = sorted([root(record.text), root("\0".join(ids))])
+                parents[high] = low
+    groups = [root(record.text) for record in records]
+    order = sorted(set(groups), key=lambda group: hashlib.sha256(group.encode()).digest())
+    if not 0 < dev_share < 1 or len(order) < 2:
+        raise RelexError("A dev set needs a share between 0 and 1, and two unconnected texts.")
+    dev = set(order[: min(max(round(dev_share * len(order)), 1), len(order) - 1)])
+    sides: tuple[list[Record], list[Record]] = [], []
+    for record, group in zip(records, groups, strict=True):
+        sides[group in dev].append(record)
+    return sides
 
 
 def summarise(records: Sequence[Record]) -> str:

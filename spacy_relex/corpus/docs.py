@@ -9,6 +9,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from ..errors import RelexError
 from ..relation import (
     Relation,
     get_relations,
@@ -55,6 +56,8 @@ def record_to_doc(record: Record, nlp: Language) -> Doc:
 
 def make_doc(record: Record, nlp: Language) -> Doc:
     """The text alone: in the record's own tokens, with their parse, if it has them."""
+    if len(record.text) > nlp.max_length:
+        raise RelexError(f"the text has more than {nlp.max_length:,} characters. Split it.")
     if record.tokens is None:
         return nlp.make_doc(record.text)
     spaces: list[bool] = []
@@ -108,7 +111,7 @@ def doc_to_record(doc: Doc, *, spans_key: str | None = None, scores: bool = Fals
     return Record.model_construct(
         id=extras.get("id"),
         text=doc.text,
-        spans=[_span_record(span) for span in spans],
+        spans=[span_record(span) for span in spans],
         relations=[
             RelationRecord(
                 args=numbered(rel.args),
@@ -140,7 +143,7 @@ def _extras(doc: Doc) -> dict:
     return json.loads(doc.user_data.get(_EXTRAS, "{}"))
 
 
-def _span_record(span: Span) -> SpanRecord:
+def span_record(span: Span) -> SpanRecord:
     label = None if span.label_ in ("", UNTYPED) else span.label_
     return SpanRecord(
         start=span.start_char, end=span.end_char, label=label, kb_id=span.kb_id_ or None

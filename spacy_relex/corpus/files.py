@@ -3,7 +3,7 @@
 import json
 import os
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -110,11 +110,24 @@ def to_docs(records: Iterable[Record], nlp: Language) -> Iterator[Doc]:
         yield doc
 
 
-def check_output(path: Path, suffixes: Iterable[str], overwrite: bool) -> None:
-    if path.suffix.lower() not in suffixes:
-        raise RelexError(f"{path}: the output's name must end in {' or '.join(suffixes)}.")
-    if path.is_dir() or (not overwrite and path.exists() and path.stat().st_size):
-        raise RelexError(f"{path} exists. Choose another name, or replace it with --force.")
+def check_outputs(
+    inputs: Iterable[Path | None],
+    outputs: Iterable[Path | None],
+    suffixes: Collection[str],
+    overwrite: bool,
+) -> list[Path]:
+    """Refuse outputs that would destroy something. Return those that aren't None."""
+    taken = {path.resolve() for path in inputs if path}
+    paths = [path for path in outputs if path]
+    for path in paths:
+        if path.suffix.lower() not in suffixes:
+            raise RelexError(f"{path}: the output's name must end in {' or '.join(suffixes)}.")
+        if path.resolve() in taken:
+            raise RelexError(f"{path} is already an input or an output. Choose another name.")
+        if path.is_dir() or (not overwrite and path.exists() and path.stat().st_size):
+            raise RelexError(f"{path} exists. Choose another name, or replace it with --force.")
+        taken.add(path.resolve())
+    return paths
 
 
 @contextmanager
@@ -132,10 +145,20 @@ def writing(path: Path) -> Iterator[Path]:
         raise RelexError(f"{path}: {error.strerror or error}") from None
 
 
-def write_records(records: Iterable[Record], path: Path, nlp: Language) -> None:
+@contextmanager
+def record_writer(path: Path, nlp: Language) -> Iterator[Callable[[Record], object]]:
+    """A function that adds a record to a `.jsonl` or `.spacy` file."""
     with writing(path) as temporary:
         if path.suffix.lower() == ".spacy":
-            DocBin(docs=to_docs(records, nlp), store_user_data=True).to_disk(temporary)
+            doc_bin = DocBin(store_user_data=True)
+            yield lambda record: doc_bin.add(*to_docs([record], nlp))
+            doc_bin.to_disk(temporary)
         else:
             with temporary.open("w", encoding="utf-8", newline="\n") as file:
-                file.writelines(record.to_line() for record in records)
+                yield lambda record: file.write(record.to_line())
+
+
+def write_records(records: Iterable[Record], path: Path, nlp: Language) -> None:
+    with record_writer(path, nlp) as write:
+        for record in records:
+            write(record)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -13,7 +13,7 @@ from spacy.util import minibatch
 from thinc.types import Ints2d
 
 from ..errors import RelexError
-from ..pipelines import extractors, recognisers
+from ..pipelines import extractors, keeps_given_spans
 from ..relation import get_relations, get_unrelated
 from ..spans import copy_span, gold_spans, set_spans
 from .docs import has_own_tokens
@@ -31,22 +31,34 @@ def create_corpus(
         once per training, where `annotating_components` would run in every epoch.
     limit: The most examples to read, or 0 for all.
     """
+    return partial(read_examples, require_path(path), annotate=annotate, limit=limit)
+
+
+def require_path(path: Path | None) -> Path:
     if path is None:
         raise RelexError("A corpus has no path. Give both --paths.train and --paths.dev.")
-    return partial(read_examples, Path(path), annotate=annotate, limit=limit)
+    return Path(path)
 
 
 def read_examples(
+    path: Path, nlp: Language, *, limit: int = 0, **settings: Any
+) -> Iterator[Example]:
+    return make_examples(islice(read_docs(path, nlp), limit or None), path, nlp, **settings)
+
+
+def make_examples(
+    annotated: Iterable[Doc],
     path: Path,
     nlp: Language,
     *,
     annotate: Sequence[str] = (),
-    limit: int = 0,
+    given_spans: bool | None = None,
 ) -> Iterator[Example]:
-    """Gold spans are given to the pipeline only if none of its components predicts spans."""
-    given_spans = not recognisers(nlp)
+    """By default, gold spans are given to the pipeline only if it wouldn't predict over them."""
+    if given_spans is None:
+        given_spans = keeps_given_spans(nlp)
     has_relations = False
-    for references in minibatch(islice(read_docs(path, nlp), limit or None), 128):
+    for references in minibatch(annotated, 128):
         has_relations = has_relations or any(
             get_relations(doc) or get_unrelated(doc) for doc in references
         )

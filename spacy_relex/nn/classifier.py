@@ -6,6 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from .bags import Bags, merge_bags
 from .batch import Batch, Network, Task, unroll
 from .objectives import IMPOSSIBLE, Objective
 
@@ -18,6 +19,13 @@ class Prediction(NamedTuple):
 
     scores: Tensor
     favoured: Tensor
+
+
+class Gold(NamedTuple):
+    """The true classes (candidates, classes). With `bags`, only a whole bag's are trusted."""
+
+    classes: Tensor
+    bags: Bags | None = None
 
 
 class Classifier(nn.Module):
@@ -52,8 +60,11 @@ class Classifier(nn.Module):
         logits = torch.cat([self.objective(self.dropout(part)) for part in features])
         return logits.masked_fill(nn.functional.pad(~batch.allowed, (0, 1)), IMPOSSIBLE)
 
-    def loss(self, tokens: Tensor, batch: Batch, gold: Tensor) -> Tensor:
-        return self.objective.loss(self(tokens, batch), gold).mean()
+    def loss(self, tokens: Tensor, batch: Batch, gold: Gold) -> Tensor:
+        logits, classes = self(tokens, batch), gold.classes
+        if gold.bags:
+            logits, classes = merge_bags(logits, classes, gold.bags)
+        return self.objective.loss(logits, classes).mean()
 
     def predict(self, tokens: Tensor, batch: Batch) -> Prediction:
         logits = self(tokens, batch)

@@ -1,23 +1,28 @@
 """Precision, recall and F1 over relations."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from spacy.scorer import PRFScore
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..relation import Relation, get_relations, get_unrelated, is_complete, offsets
 
 
-def judged_predictions(example: Example) -> list[Relation]:
-    """The predicted relations, less those on tuples of which the annotation says nothing."""
-    predicted, reference = get_relations(example.predicted), example.reference
+def is_judged(reference: Doc) -> Callable[[Sequence[Span]], bool]:
+    """A test of whether the annotation says anything about a tuple."""
     if is_complete(reference):
-        return predicted
+        return lambda args: True
     tuples = [*(relation.args for relation in get_relations(reference)), *get_unrelated(reference)]
     known = {frozenset(offsets(args)) for args in tuples}
-    return [relation for relation in predicted if frozenset(offsets(relation.args)) in known]
+    return lambda args: frozenset(offsets(args)) in known
+
+
+def judged_predictions(example: Example) -> list[Relation]:
+    judged = is_judged(example.reference)
+    return [relation for relation in get_relations(example.predicted) if judged(relation.args)]
 
 
 def score_relations(

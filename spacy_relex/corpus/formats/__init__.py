@@ -6,10 +6,17 @@ from pathlib import Path
 from ...errors import RelexError, listing
 from ..files import reading
 from ..record import Record
-from . import docbin, native, semeval, spert
+from . import distant, docbin, native, opennre, semeval, spert
 
 #: The first that recognises a file reads it.
-FORMATS = {"spacy": docbin, "semeval": semeval, "spert": spert, "jsonl": native}
+FORMATS = {
+    "spacy": docbin,
+    "semeval": semeval,
+    "spert": spert,
+    "opennre": opennre,
+    "nyt": distant,
+    "jsonl": native,
+}
 
 
 def read_corpus(path: Path, format: str | None = None) -> Iterator[Record]:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ...errors import RelexError
 from ..files import read_lines
-from ..record import Record, RelationRecord, SpanRecord, at
+from ..record import Record, SpanRecord, at
+from .pairs import DIRECTED, NO_RELATION, pair_record
 
 SENTENCE = re.compile(r'\s*(\d+)\s+"(.*<e1>.*)"\s*')
-LABEL = re.compile(r"(?i:other)|(.+?)\s*\(e([12]),\s*e[12]\)")
 TAG = re.compile(r"</?e[12]>")
 
 
@@ -24,24 +24,14 @@ def read(path: Path) -> Iterator[Record]:
         if not sentence:
             raise RelexError(f'{place}: expected a number and a "sentence" with <e1> and <e2>.')
         label_place, label_line = next(lines, (place, ""))
-        label = LABEL.fullmatch(label_line.strip())
-        if not label:
+        label = label_line.strip()
+        if not (DIRECTED.fullmatch(label) or NO_RELATION.fullmatch(label)):
             raise RelexError(
                 f"{label_place}: expected the label of sentence {sentence[1]}, such as "
                 "Cause-Effect(e1,e2) or Other."
             )
         with at(place):
-            text, spans = remove_tags(sentence[2])
-            args = [0, 1] if label[2] == "1" else [1, 0]
-            record = Record(
-                id=sentence[1],
-                text=text,
-                spans=spans,
-                relations=[RelationRecord(args=args, label=label[1])] if label[1] else [],
-                complete=False,
-                unrelated=[] if label[1] else [[0, 1]],
-                place=place,
-            )
+            record = pair_record(*remove_tags(sentence[2]), label, id=sentence[1], place=place)
         yield record
 
 

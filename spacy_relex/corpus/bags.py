@@ -1,0 +1,144 @@
+"""`spacy-relex.Bags.v1`: a corpus as one Example for each bag.
+
+spaCy shuffles and batches Examples, so only what lies in one Example is sure to stay together.
+"""
+
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import combinations
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+
+from ..layout import Layout
+from ..names import entity_key
+from ..relation import (
+    Relation,
+    get_relations,
+    get_unrelated,
+    is_complete,
+    offsets,
+    set_complete,
+    set_relations,
+    set_unrelated,
+)
+from ..spans import gold_spans, set_spans
+from .files import read_docs
+from .reader import make_examples, require_path
+
+
+@dataclass
+class Mention:
+    """A tuple of spans in the sentences `passage`, with those of its relations."""
+
+    passage: Span
+    spans: list[Span]
+    args: Sequence[Span]
+    relations: list[Relation]
+
+
+@dataclass
+class Bag:
+    mentions: list[Mention] = field(default_factory=list)
+    n_seen: int = 0
+
+
+def create_bags(
+    path: Path | None, annotate: Sequence[str] = (), max_size: int = 32
+) -> Callable[[Language], Iterable[Example]]:
+    """Like `create_corpus`. Of a bag with more than `max_size` mentions, each reading of the
+    corpus draws a new sample.
+    """
+    return partial(_read_bags, require_path(path), annotate, max_size)
+
+
+def _read_bags(
+    path: Path, annotate: Sequence[str], max_size: int, nlp: Language
+) -> Iterator[Example]:
+    return make_examples(bag_docs(read_docs(path, nlp), max_size), path, nlp, annotate=annotate)
+
+
+def bag_docs(docs: Iterable[Doc], max_size: int) -> Iterator[Doc]:
+    """A Doc for each set of entities, made of the sentences that mention them, in random order."""
+    bags: dict[tuple[str, ...], Bag] = defaultdict(Bag)
+    for doc in docs:
+        for mention in _mentions(doc):
+            bag = bags[tuple(sorted(map(entity_key, mention.args)))]
+            bag.n_seen += 1
+            if len(bag.mentions) < max_size:
+                bag.mentions.append(mention)
+            elif (place := random.randrange(bag.n_seen)) < max_size:  # Reservoir sampling.
+                bag.mentions[place] = mention
+    return (_join(bag.mentions) for bag in random.sample(list(bags.values()), len(bags)))
+
+
+def _mentions(doc: Doc) -> Iterator[Mention]:
+    """The tuples whose answer is known. In a complete Doc, any pair in a sentence is one."""
+    layout = Layout([doc], [gold_spans(doc)])
+    sentences = layout.sentence_of(layout.bounds - np.arange(2)).tolist()
+    extent = dict(zip(offsets(layout.spans), sentences, strict=True))
+    by_sentence = defaultdict(list)
+    for span, (first, _) in zip(layout.spans, sentences, strict=True):
+        by_sentence[first].append(span)
+
+    unrelated = list(get_unrelated(doc))
+    if is_complete(doc):
+        unrelated += [pair for spans in by_sentence.values() for pair in combinations(spans, 2)]
+    tuples: dict[frozenset, tuple[Sequence[Span], list[Relation]]]
+    tuples = {frozenset(offsets(args)): (args, []) for args in unrelated}
+    for relation in get_relations(doc):
+        tuples.setdefault(frozenset(offsets(relation.args)), (relation.args, []))[1].append(
+            relation
+        )
+
+    for places, (args, relations) in tuples.items():
+        first, last = min(extent[at][0] for at in places), max(extent[at][1] for at in places)
+        passage = doc[int(layout.sentence_starts[first]) : int(layout.sentence_starts[last + 1])]
+        inside = (span for number in range(first, last + 1) for span in by_sentence[number])
+        yield Mention(
+            passage, [span for span in inside if span.end <= passage.end], args, relations
+        )
+
+
+def _join(mentions: Sequence[Mention]) -> Doc:
+    """The passages end to end. Only the bag's own tuples are known in it."""
+    tokens = [(token, each.passage) for each in mentions for token in each.passage]
+    has_parse = all(each.passage.doc.has_annotation("DEP") for each in mentions)
+    has_tags = all(each.passage.doc.has_annotation("TAG") for each in mentions)
+    starts: list = [token.i == passage.start or token.is_sent_start for token, passage in tokens]
+    doc = Doc(
+        mentions[0].passage.vocab,
+        words=[token.text for token, _ in tokens],
+        spaces=[bool(token.whitespace_) or token.i == passage.end - 1 for token, passage in tokens],
+        tags=[token.tag_ for token, _ in tokens] if has_tags else None,
+        heads=[i + token.head.i - token.i for i, (token, _) in enumerate(tokens)]
+        if has_parse
+        else None,
+        deps=[token.dep_ for token, _ in tokens] if has_parse else None,
+        sent_starts=None if has_parse else starts,
+    )
+    spans: list[Span] = []
+    relations, unrelated, start = [], [], 0
+    for mention in mentions:
+        move = partial(_move, doc, start - mention.passage.start)
+        spans += move(mention.spans)
+        relations += [Relation(move(each.args), each.label) for each in mention.relations]
+        unrelated += [] if mention.relations else [move(mention.args)]
+        start += len(mention.passage)
+    set_spans(doc, spans)
+    set_relations(doc, relations)
+    set_unrelated(doc, unrelated)
+    set_complete(doc, False)
+    return doc
+
+
+def _move(doc: Doc, shift: int, spans: Iterable[Span]) -> tuple[Span, ...]:
+    return tuple(
+        Span(doc, each.start + shift, each.end + shift, each.label, kb_id=each.kb_id)
+        for each in spans
+    )

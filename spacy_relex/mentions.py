@@ -1,0 +1,145 @@
+"""The `mention_finder` component: the spans that a distantly supervised model was trained on."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import srsly
+from spacy.language import Language
+from spacy.matcher import PhraseMatcher
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+from spacy.util import filter_spans, load_model_from_config, minibatch
+from thinc.api import Config
+from wasabi import msg
+
+from .errors import RelexError
+from .names import look_up, normalise
+from .pipelines import load_pipeline, recognisers
+from .spans import UNTYPED, find_spans, gold_spans
+
+FILE = "mentions.msgpack"
+
+
+class Name(NamedTuple):
+    text: str
+    type: str
+    kb_id: str
+
+
+class MentionFinder(Pipe):
+    """Sets `doc.ents` with a recogniser if it has one, or else by looking for its names.
+
+    A mention of one of the names gets that name's `kb_id`. Entities that are already set stay.
+    """
+
+    keeps_given_spans = True
+
+    def __init__(self, nlp: Language, name: str = "mention_finder") -> None:
+        self.nlp, self.name = nlp, name
+        self.recogniser: Language | None = None
+        self.names: dict[str, Name] = {}
+        self._matcher: PhraseMatcher | None = None
+
+    def configure(self, names: Iterable[Name], recogniser: Language | None) -> Self:
+        self.names = {normalise(name.text): name for name in names}
+        self.recogniser, self._matcher = recogniser, None
+        return self
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        if self.recogniser is None:
+            return tuple(sorted({name.type or UNTYPED for name in self.names.values()}))
+        groups = self.recogniser.pipe_labels
+        return tuple(
+            label for name in recognisers(self.recogniser) for label in groups.get(name, ())
+        )
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]))
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in minibatch(stream, batch_size):
+            bare = [doc for doc in docs if find_spans(doc) is None]
+            found = (
+                self._recognise(bare, self.recogniser)
+                if self.recogniser
+                else map(self._match, bare)
+            )
+            for doc, spans in zip(bare, found, strict=True):
+                doc.set_ents(filter_spans(spans))
+            yield from docs
+
+    def _recognise(self, docs: Sequence[Doc], recogniser: Language) -> Iterator[list[Span]]:
+        types = self.labels
+        for doc, annotated in zip(docs, recogniser.pipe(doc.text for doc in docs), strict=True):
+            spans = []
+            for span in annotated.ents:
+                kb_id, name = span.kb_id_, look_up(self.names, span.text)
+                # Washington the person is not Washington the place.
+                if name and (name.type == span.label_ or name.type not in types):
+                    kb_id = name.kb_id if kb_id in ("", "NIL") or name.kb_id == name.text else kb_id
+                place = span.start_char, span.end_char
+                spans.append(doc.char_span(*place, span.label_, kb_id, alignment_mode="expand"))
+            yield [span for span in spans if span]
+
+    def _match(self, doc: Doc) -> list[Span]:
+        if self._matcher is None:
+            self._matcher = PhraseMatcher(self.nlp.vocab, attr="LOWER")
+            self._matcher.add(
+                "name", [self.nlp.make_doc(name.text) for name in self.names.values()]
+            )
+        spans = []
+        for _, start, end in self._matcher(doc):
+            text = doc[start:end].text
+            name = self.names.get(normalise(text))
+            # Letter case is ignored, except that "apple" is no mention of "Apple".
+            if name and not (text.islower() and not name.text.islower() and end - start == 1):
+                spans.append(Span(doc, start, end, name.type or UNTYPED, kb_id=name.kb_id))
+        return spans
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        corpus: Path | None = None,
+    ) -> None:
+        """Take over what `label` noted beside the corpus, or else the corpus's own names."""
+        if corpus and note_path(Path(corpus)).exists():
+            note = srsly.read_json(note_path(Path(corpus)))
+            recogniser = load_pipeline(note["pipeline"]) if note["pipeline"] else None
+            self.configure(map(Name._make, note["names"]), recogniser)
+            source = note["pipeline"] or f"the table's {len(self.names)} names"
+        else:
+            spans = (span for example in get_examples() for span in gold_spans(example.reference))
+            self.configure((Name(span.text, span.label_, span.kb_id_) for span in spans), None)
+            source = f"the corpus's {len(self.names)} names"
+        msg.info(f"{self.name}: finds mentions in raw text by {source}")
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        inner = self.recogniser and [self.recogniser.config.to_str(), self.recogniser.to_bytes()]
+        return srsly.msgpack_dumps({"names": list(self.names.values()), "recogniser": inner})
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        try:
+            state = srsly.msgpack_loads(bytes_data)
+        except ValueError:
+            raise RelexError(f"{self.name}: {FILE} is damaged. Copy the pipeline again.") from None
+        recogniser = None
+        if inner := state["recogniser"]:
+            recogniser = load_model_from_config(Config().from_str(inner[0])).from_bytes(inner[1])
+        return self.configure(map(Name._make, state["names"]), recogniser)
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        Path(path, FILE).write_bytes(self.to_bytes())
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        return self.from_bytes(Path(path, FILE).read_bytes())
+
+
+def note_path(corpus: Path) -> Path:
+    """Where `label` says how it found a corpus's mentions."""
+    return corpus.with_name(f"{corpus.stem}.mentions.json")

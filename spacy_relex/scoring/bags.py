@@ -1,0 +1,78 @@
+"""Scores for a ranking of facts, which is how distant supervision is judged."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from spacy.training import Example
+
+from ..names import entity_key, fact_key
+from ..relation import get_relations, offsets
+from ..spans import gold_spans
+from .relations import is_judged, score_relations
+
+CUTS = (100, 200, 300)
+
+
+def rank_facts(
+    examples: Iterable[Example], extractors: Sequence[Any], symmetric: Collection[str] = ()
+) -> tuple[list[bool], int]:
+    """Whether each possible fact is true, from the best scored down, and how many are true.
+
+    A fact has the score of its best mention. A true one that never became a candidate counts too.
+    """
+    examples = list(examples)
+    true = {
+        fact_key(relation.label, [entity_key(arg) for arg in relation.args], symmetric)
+        for example in examples
+        for relation in get_relations(example.reference)
+    }
+    scores = defaultdict(list)
+    for extractor in extractors:
+        found = extractor.score_candidates(example.predicted for example in examples)
+        for example, candidates in zip(examples, found, strict=True):
+            judged = is_judged(example.reference)
+            spans = gold_spans(example.reference)
+            gold_keys = dict(zip(offsets(spans), map(entity_key, spans), strict=True))
+            for relation in (
+                rel for each in candidates if judged(each.args) for rel in each.relations
+            ):
+                places = zip(offsets(relation.args), relation.args, strict=True)
+                keys = [gold_keys.get(place) or entity_key(arg) for place, arg in places]
+                scores[fact_key(relation.label, keys, symmetric)].append(relation.score)
+    return [fact in true for fact in sorted(scores, key=lambda fact: -max(scores[fact]))], len(true)
+
+
+def curve_scores(hits: Sequence[bool], n_true: int) -> dict[str, Any]:
+    """The area is the average precision. The curve has [recall, precision] at each hit."""
+    ranks = np.flatnonzero(hits) + 1
+    found = np.arange(1, len(ranks) + 1)
+    precision, recall = found / ranks, found / max(n_true, 1)
+    return {
+        "bag_auc": float(precision.sum() / max(n_true, 1)),
+        "bag_best_f": float((2 * precision * recall / (precision + recall)).max(initial=0)),
+        **{f"bag_p@{cut}": sum(hits[:cut]) / cut if len(hits) >= cut else None for cut in CUTS},
+        "bag_curve": np.column_stack([recall, precision]).round(5).tolist(),
+    }
+
+
+def score_bags(
+    examples: Iterable[Example],
+    *,
+    extractors: Sequence[Any],
+    symmetric: Collection[str] = (),
+    **kwargs: Any,
+) -> dict[str, Any]:
+    return curve_scores(*rank_facts(examples, extractors, symmetric))
+
+
+def score_for_training(examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
+    examples = list(examples)
+    scores = score_relations(examples, **settings) | score_bags(examples, **settings)
+    del scores["bag_curve"]
+    return scores
+
+
+def make_bag_scorer() -> Callable[..., dict[str, Any]]:
+    return score_for_training
