@@ -17,6 +17,7 @@ spans_key = null
 threshold = null
 symmetric = []
 bags = null
+overwrite_ents = false
 entity_labels = {}
 scorer = {"@scorers": "spacy-relex.Scorer.v1"}
 candidates = {"@misc": "spacy-relex.Candidates.v1"}
@@ -50,6 +51,7 @@ def make_relation_extractor(
     symmetric: list[str],
     threshold: float | dict[str, float] | list[list] | None,
     bags: Literal["at_least_one", "attention", "mean"] | None,
+    overwrite_ents: bool,
     scorer: Callable | None,
 ) -> Any:
     from spacy_relex.component import RelationExtractor
@@ -65,6 +67,7 @@ def make_relation_extractor(
         # spacy.load() can't override null with a mapping, so that may come as a list of pairs.
         threshold=dict(threshold) if isinstance(threshold, list) else threshold,
         bags=bags,
+        overwrite_ents=overwrite_ents,
         scorer=scorer,
     )
 

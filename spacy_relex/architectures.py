@@ -12,6 +12,7 @@ from .nn.batch import Network
 from .nn.classifier import Classifier
 from .nn.cnn import CNN, MakeConvolution
 from .nn.convolution import SplitConvolution
+from .nn.joint import JointClassifier
 from .nn.objectives import Distance, Objective, Ranking, Sigmoid, Softmax
 from .nn.pcnn import PCNN
 
@@ -92,6 +93,19 @@ def build_attention_cnn(
         AttentionCNN, input_attention=input_attention, attentive_pooling=attentive_pooling
     )
     return _convolutional(tok2vec, network, convolution, objective or Distance, type_width)
+
+
+def build_joint_crf(
+    tok2vec: Model,
+    argument_filters: int = 128,
+    context_filters: int = 64,
+    k: int = 3,
+    hidden_width: int = 128,
+    gap_features: bool = True,
+    crf: bool = True,
+) -> Model:
+    settings = {name: value for name, value in locals().items() if name != "tok2vec"}
+    return wrap(tok2vec, partial(JointClassifier, **settings), predicts_types=True)
 
 
 def _convolutional(

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import safetensors.torch
@@ -16,57 +16,45 @@ from thinc.util import get_torch_default_device
 
 from .candidates import Candidates
 from .errors import RelexError
-from .layout import Bools, Ints
-from .nn.bags import Bags, Strategy
-from .nn.batch import Batch, Task
-from .nn.classifier import Classifier, Gold
+from .gold import Lesson
+from .nn.bags import Bags
+from .nn.batch import Batch, Gold, Predictor, Task
 
 # torch's thread pool doesn't survive a fork: a child that uses it waits for ever.
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))
 
 
-class Question(NamedTuple):
-    """A model's input. With `gold` (candidates, classes), the output is the loss.
+class PredictorShim(PyTorchShim):
+    """Holds a `Predictor`, which can only be built once the task is known."""
 
-    bags: The fields of `Bags`, as arrays.
-    """
-
-    candidates: Candidates
-    gold: Bools | None = None
-    bags: tuple[Ints, Ints, Strategy] | None = None
-
-
-class ClassifierShim(PyTorchShim):
-    """Holds a `Classifier`, which can only be built once the task is known."""
-
-    def __init__(self, make_classifier: Callable[[Task], Classifier]) -> None:
+    def __init__(self, make_predictor: Callable[[Task], Predictor]) -> None:
         super().__init__(None)
-        self.make_classifier = make_classifier
+        self.make_predictor = make_predictor
 
     @property
-    def classifier(self) -> Classifier:
+    def predictor(self) -> Predictor:
         return self._model
 
     def build(self, task: Task) -> None:
         self.cfg = {"task": list(task)}
-        self._model = self.make_classifier(task).to(get_torch_default_device())
-        if task.arity != 2 and self.classifier.network.pairs_only:
+        self._model = self.make_predictor(task).to(get_torch_default_device())
+        if task.arity != 2 and self.predictor.pairs_only:
             raise RelexError(
                 f"The relations have {task.arity} arguments, and this network takes only pairs."
             )
 
     def set_mode(self, is_train: bool, dropout: float) -> None:
-        if is_train or self.classifier.training:
-            self.classifier.train(is_train)
-            for module in self.classifier.modules():
+        if is_train or self.predictor.training:
+            self.predictor.train(is_train)
+            for module in self.predictor.modules():
                 if isinstance(module, torch.nn.Dropout):
                     module.p = dropout
 
     @contextmanager
     def use_params(self, params: dict) -> Iterator[None]:
         """Use averaged weights. thinc's shim looks for them under keys that it doesn't write."""
-        weights = dict(self.classifier.named_parameters()) if self.cfg else {}
+        weights = dict(self.predictor.named_parameters()) if self.cfg else {}
         backup = {
             name: weight.data for name, weight in weights.items() if (self.id, name) in params
         }
@@ -79,37 +67,42 @@ class ClassifierShim(PyTorchShim):
                 weights[name].data = data
 
     def weights_to_bytes(self) -> bytes:
-        state = self.classifier.state_dict() if self.cfg else {}
+        state = self.predictor.state_dict() if self.cfg else {}
         return safetensors.torch.save({name: value.contiguous() for name, value in state.items()})
 
     def load_weights(self, task: Task, data: bytes) -> None:
         self.build(task)
-        self.classifier.load_state_dict(safetensors.torch.load(data))
+        self.predictor.load_state_dict(safetensors.torch.load(data))
 
     def to_bytes(self) -> bytes:
         return srsly.msgpack_dumps([self.cfg, self.weights_to_bytes()])
 
-    def from_bytes(self, bytes_data: bytes) -> "ClassifierShim":
+    def from_bytes(self, bytes_data: bytes) -> "PredictorShim":
         cfg, weights = srsly.msgpack_loads(bytes_data)
         if cfg:
             self.load_weights(Task(*cfg["task"]), weights)
         return self
 
 
-def wrap(tok2vec: Model, make_classifier: Callable[[Task], Classifier]) -> Model[Question, Any]:
-    """A thinc model that runs a torch classifier on the output of a tok2vec layer."""
+def wrap(
+    tok2vec: Model, make_predictor: Callable[[Task], Predictor], *, predicts_types: bool = False
+) -> Model[Candidates | Lesson, Any]:
+    """A thinc model that runs a torch predictor on the output of a tok2vec layer.
+
+    For `Candidates` it gives the arrays of a `Prediction`, and for a `Lesson` the loss.
+    """
     return Model(
         "relation_model",
         _forward,
         layers=[tok2vec],
         refs={"tok2vec": tok2vec},
-        shims=[ClassifierShim(make_classifier)],
-        attrs={"dropout_rate": 0.0},
+        shims=[PredictorShim(make_predictor)],
+        attrs={"dropout_rate": 0.0, "predicts_types": predicts_types},
     )
 
 
-def get_shim(model: Model) -> ClassifierShim:
-    if not (model.shims and isinstance(model.shims[0], ClassifierShim)):
+def get_shim(model: Model) -> PredictorShim:
+    if not (model.shims and isinstance(model.shims[0], PredictorShim)):
         raise RelexError(f"The model must be a spacy-relex architecture, not {model.name!r}.")
     return model.shims[0]
 
@@ -121,27 +114,28 @@ def initialize_tok2vec(model: Model, docs: list[Doc]) -> int:
     return tok2vec.maybe_get_dim("nO") or tok2vec.predict(docs)[0].shape[1]
 
 
-def _forward(model: Model, question: Question, is_train: bool) -> tuple[Any, Callable]:
+def _forward(model: Model, task: Candidates | Lesson, is_train: bool) -> tuple[Any, Callable]:
     shim, xp = get_shim(model), model.ops.xp
-    candidates = question.candidates
+    candidates = task.candidates if isinstance(task, Lesson) else task
     docs = list(candidates.layout.docs)
     vectors, backprop_tok2vec = model.get_ref("tok2vec")(docs, is_train)
     tokens = xp2torch(xp.concatenate(vectors), requires_grad=is_train)
-    batch = _to_batch(candidates, shim.classifier.network.needs_parse, tokens.device)
-    shim.set_mode(is_train, model.attrs["dropout_rate"])
-    if question.gold is None:
-        with torch.inference_mode():
-            prediction = shim.classifier.predict(tokens, batch)
-        return [array.cpu().numpy() for array in prediction], lambda _: None
 
-    tensor = partial(torch.as_tensor, device=tokens.device)
-    bags = question.bags and Bags(
-        tensor(question.bags[0]), tensor(question.bags[1]), question.bags[2]
-    )
-    gold = Gold(tensor(question.gold), bags)
+    def tensor(array: np.ndarray | None) -> Any:
+        return None if array is None else torch.as_tensor(array, device=tokens.device)
+
+    batch = Batch(*map(tensor, _arrays(candidates, shim.predictor.needs_parse)))
+    shim.set_mode(is_train, model.attrs["dropout_rate"])
+    if not isinstance(task, Lesson):
+        with torch.inference_mode():
+            prediction = shim.predictor.predict(tokens, batch)
+        return [None if each is None else each.cpu().numpy() for each in prediction], lambda _: None
+
+    bags = task.bags and Bags(tensor(task.bags[0]), tensor(task.bags[1]), task.bags[2])
+    gold = Gold(tensor(task.classes), bags, tensor(task.span_types))
     # A batch without candidates still sends a gradient, of zeros: a shared encoder only learns
     # from its other listeners once the last one has answered.
-    loss = shim.classifier.loss(tokens, batch, gold) if len(batch) else tokens.sum() * 0
+    loss = shim.predictor.loss(tokens, batch, gold) if candidates.has_work else tokens.sum() * 0
 
     def backprop(d_loss: float) -> None:
         (loss * d_loss).backward()
@@ -152,7 +146,8 @@ def _forward(model: Model, question: Question, is_train: bool) -> tuple[Any, Cal
     return loss.item(), backprop
 
 
-def _to_batch(candidates: Candidates, needs_parse: bool, device: torch.device) -> Batch:
+def _arrays(candidates: Candidates, needs_parse: bool) -> list[np.ndarray | None]:
+    """The fields of a `Batch`."""
     layout = candidates.layout
     if needs_parse and not all(doc.has_annotation("DEP") for doc in layout.docs):
         raise RelexError(
@@ -160,11 +155,12 @@ def _to_batch(candidates: Candidates, needs_parse: bool, device: torch.device) -
             "the relation extractor. For training, also list it under `annotate` in "
             "[corpora.train]."
         )
-    arrays: list[np.ndarray] = [
+    return [
         layout.bounds,
         candidates.span_types,
         candidates.args,
         candidates.windows,
+        candidates.allowed,
+        layout.heads if needs_parse else None,
+        candidates.span_windows,
     ]
-    arrays += [candidates.allowed, *([layout.heads] if needs_parse else [])]
-    return Batch(*(torch.as_tensor(array, device=device) for array in arrays))

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from spacy.tokens import Doc, Span
 
 from .layout import Bools, Ints, Layout
 from .rules import Rules
 from .schema import Schema
-from .spans import UNTYPED
+from .spans import UNTYPED, require_spans
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Candidates:
     args: (candidates, arity) Indices of spans, in text order.
     windows: (candidates, 2) The tokens that a candidate is judged by: start and end.
     allowed: (candidates, classes) The classes that the arguments' types allow.
+    span_windows: (spans, 2) The context of each span, where the spans are to be typed.
     """
 
     layout: Layout
@@ -28,9 +30,11 @@ class Candidates:
     args: Ints
     windows: Ints
     allowed: Bools
+    span_windows: Ints | None = None
 
-    def __len__(self) -> int:
-        return len(self.args)
+    @property
+    def has_work(self) -> bool:
+        return len(self.args if self.span_windows is None else self.span_windows) > 0
 
     def select(self, rows: Bools | Ints) -> Self:
         return replace(
@@ -39,19 +43,61 @@ class Candidates:
 
 
 @dataclass(frozen=True)
+class Scored:
+    """Candidates with the fields of a model's `Prediction`."""
+
+    candidates: Candidates
+    scores: NDArray[np.float32]
+    favoured: Bools
+    span_types: Ints | None = None
+
+
+@dataclass(frozen=True)
 class Suggester:
-    """Finds the candidates among given spans. `entity_labels` renames the spans' types."""
+    """Finds the candidates among typed spans. The other fields are the component's settings."""
 
     schema: Schema
+    spans_key: str | None = None
     entity_labels: Mapping[str, str] = field(default_factory=dict)
+    overwrite: bool = False
+
+    @property
+    def n_types(self) -> int:
+        return len(self.schema.entity_types) + 2
+
+    @property
+    def min_spans(self) -> int:
+        """A Doc with fewer usable spans needs no model."""
+        return self.schema.rules.arity
+
+    def given(self, doc: Doc) -> Sequence[Span]:
+        return require_spans(doc, self.spans_key)
 
     def type_id(self, span: Span) -> int:
         return self.schema.type_id(entity_type(span, self.entity_labels))
 
-    def usable(self, spans: Sequence[Span]) -> list[Span]:
+    def knows(self, spans: Sequence[Span]) -> bool:
+        return any(map(self.type_id, spans))
+
+    def usable(self, doc: Doc, spans: Sequence[Span]) -> list[Span]:
         """The distinct spans of the types that some label takes."""
         distinct = {(span.start, span.end, self.type_id(span)): span for span in spans if len(span)}
         return [span for key, span in distinct.items() if key[2] in self.schema.needed_types]
+
+    def parts(self, span: Span) -> list[tuple[int, int]]:
+        """The token ranges that stand for a gold span among the usable ones."""
+        return [(span.start, span.end)]
+
+    def gold_types(self, layout: Layout, spans: Sequence[Sequence[Span]]) -> Ints | None:
+        """The type that the model should predict for each span of the layout, if any."""
+        return None
+
+    def settle(self, scored: Scored) -> Scored:
+        """The scores as those of relations between entities."""
+        return scored
+
+    def annotate(self, layout: Layout) -> None:
+        """Write what the model found out about the spans to their Docs."""
 
     def __call__(
         self, docs: Sequence[Doc], spans: Sequence[Sequence[Span]], joined: Bools | None = None
@@ -62,7 +108,7 @@ class Suggester:
         allowed = self.schema.allowed(span_types[args])
         possible = allowed.any(axis=1)
         args = args[possible]
-        windows = _windows(layout, args, self.schema.rules.max_tokens)
+        windows = find_windows(layout, args, self.schema.rules.max_tokens)
         return Candidates(layout, span_types, args, windows, allowed[possible])
 
 
@@ -91,7 +137,7 @@ def nearby_tuples(layout: Layout, rules: Rules) -> Ints:
     return args[(bounds[:, 1:] != bounds[:, :-1]).any(axis=2).all(axis=1)]
 
 
-def _windows(layout: Layout, args: Ints, max_tokens: int) -> Ints:
+def find_windows(layout: Layout, args: Ints, max_tokens: int) -> Ints:
     """The sentences from the first argument to the last, narrowed where they are too long.
 
     Narrowed windows start and end on a grid, so that neighbouring candidates share them. They

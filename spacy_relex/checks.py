@@ -46,7 +46,7 @@ class LabelCheck:
     def __call__(self, pipe: Pipe, suggester: Suggester, doc: Doc, spans: Sequence[Span]) -> None:
         known, renamed = set(suggester.schema.entity_types), suggester.entity_labels
         labels = {entity_type(span, renamed) for span in spans}
-        if labels & known or any((id(doc.vocab), label) in self._harmless for label in labels):
+        if any((id(doc.vocab), label) in self._harmless for label in labels):
             return
         nlp = _find_pipeline(pipe, doc)
         offered = [nlp.pipe_labels.get(name, []) for name in recognisers(nlp)] if nlp else []

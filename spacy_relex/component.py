@@ -16,19 +16,20 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from wasabi import msg
 
 from . import saving
-from .bridge import Question, get_shim, initialize_tok2vec
-from .candidates import Suggester
+from .bridge import get_shim, initialize_tok2vec
+from .candidates import Scored, Suggester
 from .checks import EncoderCheck, LabelCheck
-from .decisions import Candidate, Scored, Threshold, check_threshold, decide, list_candidates
+from .decisions import Candidate, Threshold, check_threshold, decide, list_candidates
 from .errors import RelexError, listing
-from .gold import Annotation, Survey, find_bags, make_lesson, survey
+from .gold import Annotation, make_lesson
 from .nn.bags import Strategy
 from .nn.batch import Task
 from .relation import Relation, register_extensions, replace_relations
 from .rules import Overrides
 from .schema import Schema
-from .spans import require_spans
 from .streams import batches
+from .survey import Survey, survey
+from .table import TableSuggester
 
 #: `pipe` closes a batch at this many tokens, however large `batch_size` is.
 BATCH_TOKENS = 8192
@@ -49,6 +50,7 @@ class RelationExtractor(TrainablePipe):
         symmetric: list[str],
         threshold: Threshold,
         bags: Strategy | None,
+        overwrite_ents: bool,
         scorer: Callable | None,
     ) -> None:
         register_extensions(take_over=True)
@@ -61,6 +63,7 @@ class RelationExtractor(TrainablePipe):
         self.symmetric = symmetric
         self.threshold = threshold
         self.bags = bags
+        self.overwrite_ents = overwrite_ents
         self.scorer = scorer
         self.schema: Schema | None = None
         self.encoder_check = EncoderCheck()
@@ -83,7 +86,17 @@ class RelationExtractor(TrainablePipe):
                 f"The component {self.name!r} is untrained. Train it with `spacy train`, or take "
                 "a trained one: nlp.add_pipe('relation_extractor', source=spacy.load(...))."
             )
-        return Suggester(self.schema, self.entity_labels)
+        kind = TableSuggester if self.schema.predicts_types else Suggester
+        return kind(self.schema, self.spans_key, self.entity_labels, self.overwrite_ents)
+
+    @property
+    def predicts_types(self) -> bool:
+        return self.model.attrs["predicts_types"]
+
+    @property
+    def finds_spans(self) -> bool:
+        setup = self.schema.rules.spans if self.schema else self.overrides.settings.get("spans")
+        return setup == "tokens"
 
     def add_label(self, label: str) -> int:
         if label in self.labels:
@@ -104,35 +117,37 @@ class RelationExtractor(TrainablePipe):
             else:
                 yield from docs
 
-    def predict(self, docs: Iterable[Doc]) -> list[list[Relation]]:
-        return self._per_doc(
-            list(docs), lambda scored, schema: decide(scored, schema, self.threshold)
-        )
+    def predict(self, docs: Iterable[Doc]) -> Scored | None:
+        """The scores for those of the Docs that have anything to score."""
+        suggester = self.suggester
+        busy, spans = [], []
+        for doc in docs:
+            given = suggester.given(doc)
+            if given and not suggester.knows(given):
+                self._label_check(self, suggester, doc, given)
+            if len(usable := suggester.usable(doc, given)) >= suggester.min_spans:
+                busy.append(doc)
+                spans.append(usable)
+        if not (busy and (candidates := suggester(busy, spans)).has_work):
+            return None
+        self.encoder_check(self, busy[0])
+        return suggester.settle(Scored(candidates, *self.model.predict(candidates)))
 
-    def set_annotations(self, docs: Iterable[Doc], relations: Sequence[list[Relation]]) -> None:
-        for doc, found in zip(docs, relations, strict=True):
-            replace_relations(doc, self.labels, found)
+    def set_annotations(self, docs: Iterable[Doc], scored: Scored | None) -> None:
+        found = decide(scored, self.suggester.schema, self.threshold) if scored else {}
+        if scored:
+            self.suggester.annotate(scored.candidates.layout)
+        for doc in docs:
+            replace_relations(doc, self.labels, found.get(doc, []))
 
     def score_candidates(self, docs: Iterable[Doc]) -> list[list[Candidate]]:
         """For each Doc, every candidate with a score for each label and direction it can have."""
-        groups = batches(docs, len, BATCH_TOKENS)
-        return [found for group in groups for found in self._per_doc(group, list_candidates)]
-
-    def _per_doc(self, docs: list[Doc], read: Callable[[Scored, Schema], list[list]]) -> list[list]:
-        suggester = self.suggester
-        spans = [require_spans(doc, self.spans_key) for doc in docs]
-        usable = [suggester.usable(group) for group in spans]
-        for doc, group, kept in zip(docs, spans, usable, strict=True):
-            if group and not any(map(suggester.type_id, kept)):
-                self._label_check(self, suggester, doc, group)
-        results: list[list] = [[] for _ in docs]
-        busy = [i for i, group in enumerate(usable) if len(group) >= suggester.schema.rules.arity]
-        if busy and (candidates := suggester([docs[i] for i in busy], [usable[i] for i in busy])):
-            self.encoder_check(self, docs[busy[0]])
-            scored = Scored(candidates, *self.model.predict(Question(candidates)))
-            for i, result in zip(busy, read(scored, suggester.schema), strict=True):
-                results[i] = result
-        return results
+        candidates = []
+        for batch in batches(docs, len, BATCH_TOKENS):
+            scored = self.predict(batch)
+            found = list_candidates(scored, self.suggester.schema) if scored else {}
+            candidates += [found.get(doc, []) for doc in batch]
+        return candidates
 
     def update(
         self,
@@ -150,16 +165,11 @@ class RelationExtractor(TrainablePipe):
         if not any(len(example.predicted) for example in examples):
             return losses
         annotations = [Annotation(example, self.spans_key) for example in examples]
-        lesson = make_lesson(annotations, self.suggester, _join_at_random(annotations))
+        lesson = make_lesson(annotations, self.suggester, _join_at_random(annotations), self.bags)
         self._report_misses(lesson.missed)
         self.encoder_check.forget()
         set_dropout_rate(self.model, drop)
-        question = Question(lesson.candidates, lesson.classes)
-        if self.bags and lesson.candidates:
-            question = question._replace(
-                bags=(*find_bags(lesson.candidates, self.suggester.schema), self.bags)
-            )
-        loss, backprop = self.model.begin_update(question)
+        loss, backprop = self.model.begin_update(lesson)
         backprop(1.0)
         if sgd is not None:
             self.finish_update(sgd)
@@ -194,14 +204,13 @@ class RelationExtractor(TrainablePipe):
             symmetric=self.symmetric,
             entity_labels=self.entity_labels,
             overrides=self.overrides,
+            predicts_types=self.predicts_types,
         )
         self.set_schema(found.schema)
         sample = list(islice((each.doc for each in annotations if len(each.doc)), 10))
         schema, shim = found.schema, get_shim(self.model)
         width = initialize_tok2vec(self.model, sample)
-        shim.build(
-            Task(width, len(schema.entity_types) + 2, len(schema.classes), schema.rules.arity)
-        )
+        shim.build(Task(width, self.suggester.n_types, len(schema.classes), schema.rules.arity))
         missed = make_lesson(annotations, self.suggester).missed
         self._known_misses = set(map(repr, missed))
         self.encoder_check.remember(self, nlp)
@@ -212,9 +221,7 @@ class RelationExtractor(TrainablePipe):
         share = 1 - n_missed / max(found.n_relations, 1)
         msg.info(f"{self.name}: the candidates keep {kept} ({share:.1%})")
         print(found.schema.rules.describe())
-        if found.n_extra_labels and not (
-            self.bags or get_shim(self.model).classifier.objective.multi_label
-        ):
+        if found.n_extra_labels and not (self.bags or get_shim(self.model).predictor.multi_label):
             msg.warn(
                 f"{self.name} can't learn {found.n_extra_labels} relations that share their "
                 "arguments with another: its objective gives each candidate one label. "
@@ -235,6 +242,8 @@ class RelationExtractor(TrainablePipe):
                 f"{listing(schema.entity_types)}.",
                 stacklevel=2,
             )
+        if self.bags and schema.predicts_types:
+            raise RelexError("A model that predicts entity types can't train on bags.")
         self.schema = schema
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:

@@ -4,28 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
-from spacy.tokens import Span
+from spacy.tokens import Doc, Span
 
-from .candidates import Candidates
+from .candidates import Scored
 from .errors import RelexError
-from .layout import Bools
 from .relation import Relation
 from .schema import Schema
 
 Threshold = float | Mapping[str, float] | None
-
-
-@dataclass(frozen=True)
-class Scored:
-    """Candidates with their scores. Both arrays are (candidates, classes).
-
-    favoured: The classes that beat "no relation" by the objective's own rule.
-    """
-
-    candidates: Candidates
-    scores: NDArray[np.float32]
-    favoured: Bools
 
 
 @dataclass(frozen=True)
@@ -44,7 +30,7 @@ def check_threshold(threshold: Threshold, schema: Schema | None) -> None:
             raise RelexError(f"A threshold must lie in [0, 1], not {value}.")
 
 
-def decide(scored: Scored, schema: Schema, threshold: Threshold) -> list[list[Relation]]:
+def decide(scored: Scored, schema: Schema, threshold: Threshold) -> dict[Doc, list[Relation]]:
     """The accepted relations of each Doc."""
     accepted = scored.favoured
     if threshold is not None:
@@ -63,19 +49,21 @@ def decide(scored: Scored, schema: Schema, threshold: Threshold) -> list[list[Re
     for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
         doc = layout.span_docs[scored.candidates.args[row, 0]]
         relations[doc].append(_relation(scored, schema, row, column))
-    return relations
+    return dict(zip(layout.docs, relations, strict=True))
 
 
-def list_candidates(scored: Scored, schema: Schema) -> list[list[Candidate]]:
+def list_candidates(scored: Scored, schema: Schema) -> dict[Doc, list[Candidate]]:
     """All candidates of each Doc."""
     layout = scored.candidates.layout
     candidates: list[list[Candidate]] = [[] for _ in layout.docs]
     for row, args in enumerate(scored.candidates.args.tolist()):
         columns = np.flatnonzero(scored.candidates.allowed[row]).tolist()
+        if not columns:
+            continue
         relations = tuple(_relation(scored, schema, row, column) for column in columns)
         spans = tuple(layout.spans[arg] for arg in args)
         candidates[layout.span_docs[args[0]]].append(Candidate(spans, relations))
-    return candidates
+    return dict(zip(layout.docs, candidates, strict=True))
 
 
 def _relation(scored: Scored, schema: Schema, row: int, column: int) -> Relation:

@@ -16,7 +16,13 @@ from .corpus.reader import input_doc
 from .corpus.record import Record, at
 from .errors import RelexError
 from .facts import Fact, Mention, mentions_of, merge_mentions
-from .pipelines import keeps_given_spans, recognisers, require_extractors, symmetric_labels
+from .pipelines import (
+    finds_spans,
+    recognisers,
+    require_extractors,
+    symmetric_labels,
+    takes_given_spans,
+)
 from .streams import batches
 
 BATCH_CHARACTERS = 50_000
@@ -68,8 +74,8 @@ def _run(job: partial, records: Iterable[Record], n_process: int) -> Iterator[An
 
 
 def _annotate(nlp: Language, given_spans: bool, read: Callable, records: list[Record]) -> list:
-    needs_spans = given_spans or not recognisers(nlp)
-    takes_spans = given_spans or keeps_given_spans(nlp)
+    needs_spans = given_spans or not finds_spans(nlp)
+    takes_spans = given_spans or takes_given_spans(nlp)
     docs = []
     for record in records:
         has_spans = "spans" in record.model_fields_set

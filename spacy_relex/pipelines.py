@@ -26,9 +26,15 @@ def recognisers(nlp: Language) -> list[str]:
     return [name for name in nlp.pipe_names if wanted & {*nlp.get_pipe_meta(name).assigns}]
 
 
-def keeps_given_spans(nlp: Language) -> bool:
-    """Whether a Doc's own spans pass through the pipeline as they are."""
-    return all(hasattr(nlp.get_pipe(name), "keeps_given_spans") for name in recognisers(nlp))
+def finds_spans(nlp: Language) -> bool:
+    """Whether the pipeline runs on raw text."""
+    return bool(recognisers(nlp)) or any(pipe.finds_spans for pipe in extractors(nlp))
+
+
+def takes_given_spans(nlp: Language) -> bool:
+    """Whether the extractors would work on a Doc's own spans."""
+    defer = all(hasattr(nlp.get_pipe(name), "keeps_given_spans") for name in recognisers(nlp))
+    return defer and not any(pipe.finds_spans for pipe in extractors(nlp))
 
 
 def extractors(nlp: Language) -> list[Any]:

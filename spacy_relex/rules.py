@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from .errors import RelexError
+
+Setup = Literal["given", "table", "tokens"]
 
 # A wider window multiplies the candidates, so a few gold relations aren't enough to earn one.
 SENTENCES_QUANTILE = 0.98
@@ -26,6 +28,9 @@ class Rules:
     max_sentences: The most sentences that the arguments may be spread over.
     max_distance: The most tokens between the first argument and the last.
     max_tokens: A window that is longer is narrowed around the arguments.
+    spans: What a model that predicts types pairs up: the "given" spans; a "table" of those and
+        all other tokens; or bare "tokens".
+    negative_rate: The share of the pairs of two non-entities that such a model trains on.
     """
 
     arity: int
@@ -33,6 +38,8 @@ class Rules:
     max_sentences: int
     max_distance: int
     max_tokens: int
+    spans: Setup = "given"
+    negative_rate: float = 0.1
 
     def describe(self) -> str:
         sentences = "one sentence" if self.max_sentences == 1 else f"{self.max_sentences} sentences"
@@ -58,6 +65,8 @@ def configure_rules(
     max_sentences: int | None = None,
     max_distance: int | None = None,
     max_tokens: int | None = None,
+    spans: Setup | None = None,
+    negative_rate: float | None = None,
 ) -> Overrides:
     """`spacy-relex.Candidates.v1`. See `Rules` for the settings; null means "learn it"."""
     settings = {name: value for name, value in locals().items() if value is not None}

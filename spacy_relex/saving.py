@@ -52,8 +52,8 @@ def load(pipe: "RelationExtractor", read: Callable[[str], bytes], origin: str) -
             return
         saved = Rules(**meta["schema"].pop("rules"))
         rules = pipe.overrides.apply(saved)
-        if rules.arity != saved.arity:
-            raise RelexError(f"{origin} was trained with arity {saved.arity}, which can't change.")
+        if (rules.arity, rules.spans) != (saved.arity, saved.spans):
+            raise RelexError(f"{origin}: to change `arity` or `spans`, train the model again.")
         pipe.set_schema(Schema(**meta["schema"], rules=rules))
         pipe.encoder_check.expected = meta["encoder"]
         name = NETWORK

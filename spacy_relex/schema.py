@@ -28,6 +28,7 @@ class Schema:
 
     entity_types: The span labels of the training data. They are numbered from 1; 0 is any other.
     multi_label: Whether a candidate can have several classes at once.
+    predicts_types: Whether the spans' types are the model's output, rather than its input.
     """
 
     labels: list[str]
@@ -35,8 +36,14 @@ class Schema:
     entity_types: list[str]
     multi_label: bool
     rules: Rules
+    predicts_types: bool = False
 
     def __post_init__(self) -> None:
+        if self.rules.spans != "given" and not self.predicts_types:
+            raise RelexError(
+                f"candidates.spans = {self.rules.spans!r} needs a model that predicts entity "
+                "types, such as spacy-relex.JointCRF.v1."
+            )
         for setting, labels in (("symmetric", self.symmetric), ("types", self.rules.types)):
             self.require_labels(labels, f"The setting `{setting}`")
         for label, signatures in self.rules.types.items():

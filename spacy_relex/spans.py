@@ -57,9 +57,24 @@ def set_spans(doc: Doc, spans: Sequence[Span], spans_key: str | None = None) -> 
         doc.spans[spans_key] = spans
 
 
-def copy_span(span: Span, doc: Doc) -> Span:
+def add_spans(doc: Doc, spans: Sequence[Span], spans_key: str | None) -> None:
+    """Set the spans where `find_spans` looks, unless an earlier one is in their place."""
+    distinct = {(span.start, span.end): span for span in reversed(spans)}
+    if (key := spans_key or OVERLAPPING) in doc.spans or spans_key:
+        doc.spans[key] = [distinct[place] for place in sorted(distinct)]
+    if spans_key is None:
+        taken: set[int] = set()
+        flat = []
+        for span in spans:
+            if span.label and taken.isdisjoint(range(span.start, span.end)):
+                taken.update(range(span.start, span.end))
+                flat.append(span)
+        doc.set_ents(flat)
+
+
+def copy_span(span: Span, doc: Doc, label: str | None = None) -> Span:
     """The same span in another Doc of the same text, widened to that Doc's tokens."""
-    label = span.label_ or UNTYPED
+    label = label or span.label_ or UNTYPED
     copy = doc.char_span(
         span.start_char, span.end_char, label=label, kb_id=span.kb_id_, alignment_mode="expand"
     )

@@ -80,7 +80,7 @@ def test_every_parameter_gets_a_gradient(name):
     nlp = train(RECORDS, 1, model=MODELS[name])
     pipe = nlp.get_pipe(NAME)
     pipe.update(examples(nlp, RECORDS))
-    for key, weight in get_shim(pipe.model).classifier.named_parameters():
+    for key, weight in get_shim(pipe.model).predictor.named_parameters():
         assert weight.grad.abs().sum() > 0, key
     for node in pipe.model.walk():
         assert all(np.abs(node.get_grad(key)).sum() > 0 for key in node.param_names)
@@ -138,7 +138,7 @@ def test_averages_reach_torch_and_are_taken_back():
     shim = get_shim(nlp.get_pipe(NAME).model)
     before = shim.weights_to_bytes()
     with nlp.use_params(optimizer.averages):
-        for name, weight in shim.classifier.named_parameters():
+        for name, weight in shim.predictor.named_parameters():
             assert np.array_equal(weight.detach(), optimizer.averages[shim.id, name])
         assert shim.weights_to_bytes() != before
     assert shim.weights_to_bytes() == before

@@ -9,7 +9,7 @@ from .. import evaluation
 from ..corpus.files import check_outputs, writing
 from ..errors import RelexError
 from ..output.curve import draw_curve
-from ..pipelines import load_pipeline
+from ..pipelines import extractors, load_pipeline
 from .options import Force, Pipeline
 
 
@@ -21,6 +21,9 @@ def evaluate(
     curve: Annotated[
         Path | None, Option(help="Draw the precision-recall curve of the bags in this .svg file.")
     ] = None,
+    ignore_type: Annotated[
+        list[str] | None, Option(help="Leave an entity type out of the joint metric.")
+    ] = None,
     force: Force = False,
 ) -> None:
     """Score a pipeline on gold spans and, if it has a recogniser, from raw text."""
@@ -28,8 +31,10 @@ def evaluate(
     check_outputs([corpus], [curve], [".svg"], force)
     if curve and metric != "bags":
         raise RelexError("--curve needs --metric bags.")
-    scores = evaluation.evaluate(load_pipeline(pipeline), corpus, metric)
-    _show("On gold spans", scores)
+    nlp = load_pipeline(pipeline)
+    scores = evaluation.evaluate(nlp, corpus, metric, ignore_type or ())
+    is_raw = any(pipe.finds_spans for pipe in extractors(nlp))
+    _show("End to end" if is_raw else "On gold spans", scores)
     if "end_to_end" in scores:
         _show("End to end", scores["end_to_end"])
     if output:

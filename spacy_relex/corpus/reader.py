@@ -13,9 +13,9 @@ from spacy.util import minibatch
 from thinc.types import Ints2d
 
 from ..errors import RelexError
-from ..pipelines import extractors, keeps_given_spans
+from ..pipelines import extractors, takes_given_spans
 from ..relation import get_relations, get_unrelated
-from ..spans import copy_span, gold_spans, set_spans
+from ..spans import UNTYPED, copy_span, gold_spans, set_spans
 from .docs import has_own_tokens
 from .files import read_docs
 
@@ -56,7 +56,7 @@ def make_examples(
 ) -> Iterator[Example]:
     """By default, gold spans are given to the pipeline only if it wouldn't predict over them."""
     if given_spans is None:
-        given_spans = keeps_given_spans(nlp)
+        given_spans = takes_given_spans(nlp)
     has_relations = False
     for references in minibatch(annotated, 128):
         has_relations = has_relations or any(
@@ -90,7 +90,10 @@ def input_doc(reference: Doc, nlp: Language, given_spans: bool) -> Doc:
     if attrs and len(doc):
         doc.from_array(attrs, cast(Ints2d, reference.to_array(attrs)))
     if given_spans:
-        keys = {pipe.spans_key for pipe in extractors(nlp)}
-        for key in keys or {None}:
-            set_spans(doc, [copy_span(span, doc) for span in gold_spans(reference, key)], key)
+        pipes = extractors(nlp)
+        label = UNTYPED if pipes and pipes[0].predicts_types else None
+        for key in {pipe.spans_key for pipe in pipes} or {None}:
+            set_spans(
+                doc, [copy_span(span, doc, label) for span in gold_spans(reference, key)], key
+            )
     return doc

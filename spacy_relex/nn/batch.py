@@ -6,6 +6,8 @@ from typing import NamedTuple, Self
 import torch
 from torch import Tensor, nn
 
+from .bags import Bags
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -17,6 +19,7 @@ class Batch:
     windows: (candidates, 2) The range that a candidate may look at.
     allowed: (candidates, classes) Which classes are possible.
     heads: (tokens,) Each token's syntactic head, for networks that need a parse.
+    span_windows: (spans, 2) The context of each span, for models that type them.
     """
 
     spans: Tensor
@@ -25,6 +28,7 @@ class Batch:
     windows: Tensor
     allowed: Tensor
     heads: Tensor | None = None
+    span_windows: Tensor | None = None
 
     def __len__(self) -> int:
         return self.args.shape[0]
@@ -47,6 +51,44 @@ class Task(NamedTuple):
     n_types: int
     n_classes: int
     arity: int
+
+
+class Gold(NamedTuple):
+    """
+    classes: (candidates, classes) The true classes.
+    bags: If given, only the classes of a whole bag are trusted.
+    span_types: (spans,) The true types, for models that predict them.
+    """
+
+    classes: Tensor
+    bags: Bags | None = None
+    span_types: Tensor | None = None
+
+
+class Prediction(NamedTuple):
+    """
+    scores: (candidates, classes)
+    favoured: (candidates, classes) The classes that beat "no relation".
+    span_types: (spans,)
+    """
+
+    scores: Tensor
+    favoured: Tensor
+    span_types: Tensor | None = None
+
+
+class Predictor(nn.Module):
+    """The torch side of a model: everything above the token vectors (tokens, token_width)."""
+
+    needs_parse = False
+    pairs_only = False
+    multi_label = False
+
+    def loss(self, tokens: Tensor, batch: Batch, gold: Gold) -> Tensor:
+        raise NotImplementedError
+
+    def predict(self, tokens: Tensor, batch: Batch) -> Prediction:
+        raise NotImplementedError
 
 
 class Network(nn.Module):

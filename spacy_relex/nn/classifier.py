@@ -1,34 +1,19 @@
 """A network and an objective, put together."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from .bags import Bags, merge_bags
-from .batch import Batch, Network, Task, unroll
+from .bags import merge_bags
+from .batch import Batch, Gold, Network, Prediction, Predictor, Task, unroll
 from .objectives import IMPOSSIBLE, Objective
 
 #: The most candidates that a network sees at once, which bounds the memory for features.
 SLICE = 4096
 
 
-class Prediction(NamedTuple):
-    """Both are (candidates, classes). `favoured` marks the classes that beat "no relation"."""
-
-    scores: Tensor
-    favoured: Tensor
-
-
-class Gold(NamedTuple):
-    """The true classes (candidates, classes). With `bags`, only a whole bag's are trusted."""
-
-    classes: Tensor
-    bags: Bags | None = None
-
-
-class Classifier(nn.Module):
+class Classifier(Predictor):
     """Gives each token the types of the spans that it lies in, and classifies the candidates."""
 
     def __init__(
@@ -46,6 +31,8 @@ class Classifier(nn.Module):
         self.network = network(token_width=task.token_width + type_width)
         self.objective = objective(width=self.network.output_width, n_classes=task.n_classes)
         self.dropout = nn.Dropout()
+        self.needs_parse, self.pairs_only = self.network.needs_parse, self.network.pairs_only
+        self.multi_label = self.objective.multi_label
 
     def forward(self, tokens: Tensor, batch: Batch) -> Tensor:
         """(tokens, token_width) -> logits (candidates, classes + 1)"""

@@ -83,10 +83,10 @@ class SplitConvolution(nn.Module):
 
     def forward(self, tokens: Tensor, batch: Batch, pool: Callable[[Cells], Tensor]) -> Tensor:
         """Reduce each pair's cells to a vector with `pool`. -> (pairs, pooled width)"""
-        text, window_starts = _lay_out_windows(tokens, batch.windows, gap=max(self.widths) // 2)
+        text, window_starts = lay_out_windows(tokens, batch.windows, gap=max(self.widths) // 2)
         codes = functional.pad(torch.block_diag(*self.embeddings), (0, 0, 1, 0))
         tables = [
-            torch.cat([(codes @ position_filters).flatten(0, 1), _convolve(text, word_filters)])
+            torch.cat([(codes @ position_filters).flatten(0, 1), convolve(text, word_filters)])
             for word_filters, position_filters in zip(
                 self.word_filters, self.position_filters, strict=True
             )
@@ -125,7 +125,7 @@ class SplitConvolution(nn.Module):
         return Cells(joined.view(len(batch), length, -1), starts + centres, is_padding, args)
 
 
-def _lay_out_windows(tokens: Tensor, windows: Tensor, gap: int) -> tuple[Tensor, Tensor]:
+def lay_out_windows(tokens: Tensor, windows: Tensor, gap: int) -> tuple[Tensor, Tensor]:
     """Copy each distinct window once, with zeros after it. Also say where each pair's starts."""
     scale = len(tokens) + 1
     keys, copies = (windows[:, 0] * scale + windows[:, 1]).unique(return_inverse=True)
@@ -136,7 +136,7 @@ def _lay_out_windows(tokens: Tensor, windows: Tensor, gap: int) -> tuple[Tensor,
     return text * (positions < ends[owners]).unsqueeze(1), (lengths.cumsum(0) - lengths)[copies]
 
 
-def _convolve(text: Tensor, filters: Tensor) -> Tensor:
+def convolve(text: Tensor, filters: Tensor) -> Tensor:
     """(tokens, token_width), (filters, token_width, width) -> (tokens, filters)"""
     width = filters.shape[2]
     image = text.T[None, :, None]

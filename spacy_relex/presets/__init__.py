@@ -16,6 +16,7 @@ PRESETS = {
     "attention_cnn": ["base", "parsed", "attention_cnn"],
     "pcnn": ["base", "parsed", "pcnn"],
     "pcnn_bags": ["base", "pcnn", "pcnn_bags", "bags"],
+    "joint_crf": ["base", "joint_crf"],
 }
 SECTIONS = ["paths", "system", "nlp", "components", "corpora", "training", "initialize"]
 

@@ -9,6 +9,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..relation import Relation, get_relations, get_unrelated, is_complete, offsets
+from .entities import score_entities
 
 
 def is_judged(reference: Doc) -> Callable[[Sequence[Span]], bool]:
@@ -56,5 +57,16 @@ def score_relations(
     }
 
 
+def score_extractor(
+    examples: Iterable[Example], *, extractors: Sequence[Any] = (), **settings: Any
+) -> dict[str, Any]:
+    """The relation scores, and the entity scores too for a model that predicts types."""
+    examples = list(examples)
+    scores = score_relations(examples, **settings)
+    if typing := [pipe for pipe in extractors if pipe.predicts_types]:
+        scores |= score_entities(examples, typing[0].spans_key)
+    return scores
+
+
 def make_scorer() -> Callable[..., dict[str, Any]]:
-    return score_relations
+    return score_extractor

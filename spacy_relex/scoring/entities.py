@@ -1,0 +1,21 @@
+"""Precision, recall and F1 over typed spans."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from spacy.scorer import Scorer
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+
+from ..spans import find_spans
+
+
+def typed_spans(doc: Doc, spans_key: str | None) -> list[Span]:
+    return list(find_spans(doc, spans_key) or find_spans(doc) or ())
+
+
+def score_entities(examples: Iterable[Example], spans_key: str | None = None) -> dict[str, Any]:
+    """spaCy's `ents_p`, `ents_r`, `ents_f` and `ents_per_type`, wherever the spans are kept."""
+    return Scorer.score_spans(
+        examples, "ents", getter=lambda doc, _: typed_spans(doc, spans_key), allow_overlap=True
+    )

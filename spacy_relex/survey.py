@@ -1,0 +1,69 @@
+"""Learning a model's schema from its training data."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from .candidates import entity_type
+from .errors import RelexError
+from .gold import Annotation
+from .layout import Layout
+from .relation import Relation, offsets
+from .rules import Overrides, Sighting, learn_rules
+from .schema import Schema
+
+
+class Survey(NamedTuple):
+    """What a corpus says about the model that it needs."""
+
+    schema: Schema
+    n_relations: int
+    n_extra_labels: int
+
+
+def survey(
+    annotations: Sequence[Annotation],
+    *,
+    labels: Iterable[str],
+    symmetric: Sequence[str],
+    entity_labels: Mapping[str, str],
+    overrides: Overrides,
+    predicts_types: bool,
+) -> Survey:
+    sightings = [seen for each in annotations for seen in _sightings(each, entity_labels)]
+    all_labels = sorted({*labels, *(seen.label for seen in sightings)})
+    if not all_labels:
+        raise RelexError(
+            "The training data has no relations. Give a corpus that has some, and read it with "
+            "spacy-relex.Corpus.v1. A .spacy file keeps them only with store_user_data=True."
+        )
+    types = {entity_type(span, entity_labels) for each in annotations for span in each.spans}
+    extra = sum(_count_extra_labels(each.relations, symmetric) for each in annotations)
+    rules = learn_rules(sightings, overrides)
+    schema = Schema(all_labels, sorted(symmetric), sorted(types), extra > 0, rules, predicts_types)
+    return Survey(schema, len(sightings), extra)
+
+
+def _sightings(annotation: Annotation, entity_labels: Mapping[str, str]) -> Iterator[Sighting]:
+    if not annotation.relations:
+        return
+    layout = Layout([annotation.doc], [annotation.spans])
+    for relation in annotation.relations:
+        first, *_, last = sorted(relation.args, key=lambda arg: (arg.start, arg.end))
+        sentences = layout.sentence_of(np.array([first.end - 1, last.start]))
+        yield Sighting(
+            relation.label,
+            tuple(entity_type(arg, entity_labels) for arg in relation.args),
+            sentences=max(sentences[1] - sentences[0], 0) + 1,
+            distance=max(last.start - first.end, 0),
+        )
+
+
+def _count_extra_labels(relations: Sequence[Relation], symmetric: Sequence[str]) -> int:
+    """How many relations share their arguments with an earlier one, in any order."""
+    distinct = {
+        (frozenset(offsets(rel.args)), rel.label, rel.label in symmetric or offsets(rel.args))
+        for rel in relations
+    }
+    return len(distinct) - len({args for args, *_ in distinct})
