@@ -2,7 +2,8 @@ title: "spacy-relex"
 description: "Train, score and package relation extractors on the sample and on public corpora."
 
 vars:
-  # The preset to train: fast, cnn, crcnn, attention_cnn or pcnn.
+  # The preset to train: fast, cnn, crcnn, attention_cnn or pcnn. The gids and joint workflows
+  # have their own.
   model: "fast"
   seed: 0
   # The folder that holds the corpora. `spacy project assets` downloads them into it. If you
@@ -34,11 +35,20 @@ assets:
   - dest: "${vars.data}/conll04/spert/conll04_test.json"
     url: "${vars.github}/Coopercoppers/PFN/6173b3e6b048d1307766ee5d2f8178b30d6675b2/data/CONLL04/test_triples.json"
     checksum: "7bbe3590eaf09372842f249b8b7c5990"
+  - dest: "${vars.data}/gids/dev.tsv"
+    url: "${vars.github}/SharmisthaJat/RE-DS-Word-Attention-Models/ed2faedc30d58fbc7f61afe0e3615111e3317f77/Data/GIDS/dev.tsv"
+    checksum: "8854805881c1032c073ebf79cd880e41"
+    description: "GIDS (Jat, Khandelwal and Talukdar 2018)"
+  - dest: "${vars.data}/gids/test.tsv"
+    url: "${vars.github}/SharmisthaJat/RE-DS-Word-Attention-Models/ed2faedc30d58fbc7f61afe0e3615111e3317f77/Data/GIDS/test.tsv"
+    checksum: "f506acaee37f8c2d84826f315621f959"
 
 workflows:
   demo: [demo-train, demo-evaluate, demo-show]
   semeval: [semeval-convert, semeval-train, semeval-evaluate, semeval-package]
   conll04: [conll04-convert, conll04-train, conll04-evaluate, conll04-package]
+  gids: [gids-convert, gids-train, gids-evaluate]
+  joint: [conll04-convert, joint-given, joint-table, joint-tokens]
 
 commands:
   - name: demo-train
@@ -99,3 +109,34 @@ commands:
     help: "Package the CoNLL04 pipeline."
     script:
       - "python -m spacy package training/conll04/${vars.model}/model-best packages --name conll04_${vars.model} --version 0.1.0 --build wheel --force"
+
+  - name: gids-convert
+    help: "Convert GIDS. Its test file, the larger one, is for training, and its dev file for scoring."
+    script:
+      - "python scripts/check_assets.py '${vars.data}' gids"
+      - "python -m spacy_relex convert '${vars.data}/gids/test.tsv' corpus/gids/train.jsonl --dev corpus/gids/dev.jsonl --dev-share 0.15 --force"
+      - "python -m spacy_relex convert '${vars.data}/gids/dev.tsv' corpus/gids/test.jsonl --force"
+  - name: gids-train
+    help: "Train on GIDS's bags."
+    script:
+      - "python -m spacy train configs/pcnn_bags.cfg --output training/gids --paths.train corpus/gids/train.jsonl --paths.dev corpus/gids/dev.jsonl --system.seed ${vars.seed} ${vars.options}"
+  - name: gids-evaluate
+    help: "Score the ranking of facts, and draw its curve."
+    script:
+      - "python -m spacy_relex evaluate training/gids/model-best corpus/gids/test.jsonl --metric bags --output metrics/gids-${vars.seed}.json --curve metrics/gids-${vars.seed}.svg --force"
+
+  - name: joint-given
+    help: "Train and score the joint CRF on CoNLL04 in setup 1: pairs of given spans."
+    script:
+      - "python -m spacy train configs/joint_crf.cfg --output training/joint/given --paths.train corpus/conll04/train.jsonl --paths.dev corpus/conll04/dev.jsonl --components.relation_extractor.candidates.spans given --system.seed ${vars.seed} ${vars.options}"
+      - "python -m spacy_relex evaluate training/joint/given/model-best corpus/conll04/test.jsonl --metric joint --output metrics/joint-given-${vars.seed}.json --force"
+  - name: joint-table
+    help: "Train and score the joint CRF on CoNLL04 in setup 2: table filling with given boundaries."
+    script:
+      - "python -m spacy train configs/joint_crf.cfg --output training/joint/table --paths.train corpus/conll04/train.jsonl --paths.dev corpus/conll04/dev.jsonl --components.relation_extractor.candidates.spans table --system.seed ${vars.seed} ${vars.options}"
+      - "python -m spacy_relex evaluate training/joint/table/model-best corpus/conll04/test.jsonl --metric joint --output metrics/joint-table-${vars.seed}.json --force"
+  - name: joint-tokens
+    help: "Train and score the joint CRF on CoNLL04 in setup 3: table filling over bare tokens."
+    script:
+      - "python -m spacy train configs/joint_crf.cfg --output training/joint/tokens --paths.train corpus/conll04/train.jsonl --paths.dev corpus/conll04/dev.jsonl --components.relation_extractor.candidates.spans tokens --system.seed ${vars.seed} ${vars.options}"
+      - "python -m spacy_relex evaluate training/joint/tokens/model-best corpus/conll04/test.jsonl --metric joint --output metrics/joint-tokens-${vars.seed}.json --force"

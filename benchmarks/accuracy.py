@@ -1,6 +1,7 @@
 """Train configs on a converted corpus with several seeds, and print their test scores.
 
-Usage: python -m benchmarks.accuracy CORPUS_FOLDER PRESET... [--seeds 3] [--metric M] [-- OPTIONS]
+Usage: python -m benchmarks.accuracy CORPUS_FOLDER PRESET... [--seeds 0 1] [--metric M]
+           [-- OPTIONS]
 
 The folder holds train.jsonl, dev.jsonl and test.jsonl. OPTIONS go to `spacy train`.
 """
@@ -10,13 +11,17 @@ import sys
 import time
 from argparse import ArgumentParser
 from pathlib import Path
-from statistics import mean
 from tempfile import TemporaryDirectory
 
 from spacy_relex.evaluation import evaluate
 from spacy_relex.pipelines import load_pipeline
 
-HEADLINES = {"micro": "rel_micro_f", "semeval": "semeval_f"}
+COLUMNS = {
+    "micro": ["rel_micro_f"],
+    "semeval": ["semeval_f"],
+    "bags": ["bag_auc", "bag_best_f", "bag_p@100", "bag_p@200", "bag_p@300"],
+    "joint": ["joint_f", "joint_ents_f", "joint_rel_f", "ents_f", "rel_micro_f"],
+}
 
 
 def train(preset: str, corpus: Path, seed: int, output: Path, options: list[str]) -> float:
@@ -35,22 +40,25 @@ def main() -> None:
     parser.add_argument("presets", nargs="+")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--metric", default="micro")
+    parser.add_argument("--ignore-type", nargs="+", default=[])
     cut = [*sys.argv, "--"].index("--")
     args, options = parser.parse_args(sys.argv[1:cut]), sys.argv[cut + 1 :]
     for preset in args.presets:
-        tests, devs, minutes = [], [], []
         for seed in args.seeds:
             with TemporaryDirectory() as folder:
-                minutes.append(train(preset, args.corpus, seed, Path(folder), options))
+                minutes = train(preset, args.corpus, seed, Path(folder), options)
                 nlp = load_pipeline(Path(folder, "model-best"))
-            scores = evaluate(nlp, args.corpus / "test.jsonl", args.metric)
-            tests.append(100 * scores[HEADLINES[args.metric]])
-            devs.append(100 * nlp.meta["performance"]["rel_micro_f"])
-        each = ", ".join(f"{score:.1f}" for score in tests)
-        name = " ".join([args.corpus.name, preset, *options])
-        print(
-            f"| {name} | {mean(tests):.2f} | {each} | {mean(devs):.1f} | {max(minutes):.1f} min |"
-        )
+            scores = evaluate(nlp, args.corpus / "test.jsonl", args.metric, args.ignore_type)
+            cells = [f"{name} {100 * scores[name]:.2f}" for name in COLUMNS[args.metric]]
+            chosen_by = max(
+                weights := nlp.config["training"]["score_weights"],
+                key=lambda key: weights[key] or 0,
+            )
+            cells += [
+                f"dev {chosen_by} {100 * nlp.meta['performance'][chosen_by]:.2f}",
+                f"{minutes:.1f} min",
+            ]
+            print(args.corpus.name, preset, *options, f"seed {seed}:", ", ".join(cells), flush=True)
 
 
 if __name__ == "__main__":

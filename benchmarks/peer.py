@@ -14,6 +14,8 @@ from spacy.util import minibatch
 vars(transformers)["AdamW"] = torch.optim.AdamW
 import opennre  # noqa: E402
 
+__all__ = ["opennre", "ordered_pairs", "shipped_cnn", "vocabulary"]
+
 logging.getLogger().setLevel(logging.WARNING)
 
 

@@ -76,7 +76,7 @@ class MentionFinder(Pipe):
         for doc, annotated in zip(docs, recogniser.pipe(doc.text for doc in docs), strict=True):
             spans = []
             for span in annotated.ents:
-                kb_id, name = span.kb_id_, look_up(self.names, span.text)
+                kb_id, name = span.kb_id_ or span.id_, look_up(self.names, span.text)
                 # Washington the person is not Washington the place.
                 if name and (name.type == span.label_ or name.type not in types):
                     kb_id = name.kb_id if kb_id in ("", "NIL") or name.kb_id == name.text else kb_id

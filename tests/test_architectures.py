@@ -41,6 +41,8 @@ MODELS = {
     "attention": model("AttentionCNN", convolution=CONVOLUTION),
     "attention-concatenation": model("AttentionCNN", "Ranking", input_attention="concatenation"),
     "attention-difference": model("AttentionCNN", "Softmax", input_attention="difference"),
+    "joint": model("JointCRF", argument_filters=16, context_filters=16, hidden_width=32),
+    "joint-softmax": model("JointCRF", context_filters=16, gap_features=False, crf=False),
 }
 
 

@@ -6,6 +6,7 @@ from spacy_relex import RelexError
 from spacy_relex.corpus.convert import split
 from spacy_relex.corpus.files import to_docs
 from spacy_relex.corpus.formats import read_corpus
+from spacy_relex.spans import find_spans
 from tests.helpers import DATA, TOY, needs_data, triples
 
 SEMEVAL = (
@@ -40,6 +41,38 @@ def test_spert(blank, tmp_path):
     assert triples(doc) == [("Work_For", "Ada Byron", "Acme")]
 
 
+def test_opennre_by_tokens_and_by_characters(blank, tmp_path):
+    rows = [
+        {
+            "token": ["a", "b", "c"],
+            "h": {"pos": [2, 3], "id": 7},
+            "t": {"pos": [0, 2]},
+            "relation": "r",
+        },
+        {"text": "甲乙丙", "h": {"pos": [0, 1]}, "t": {"pos": [2, 3]}, "relation": "r(e2,e1)"},
+        {"text": "a b", "h": {"pos": [0, 1]}, "t": {"pos": [2, 3]}, "relation": "NA"},
+    ]
+    docs = list(to_docs(read(tmp_path, "\n".join(map(json.dumps, rows))), blank))
+    assert list(map(triples, docs)) == [[("r", "c", "a b")], [("r", "丙", "甲")], []]
+    assert docs[0]._.relations[0].head.kb_id_ == "7"
+
+
+def test_the_nyt_layout_takes_the_nearest_whole_names(tmp_path):
+    text = "Rome , far from Romeo . Al_Roy left Rome ."
+    [found] = read(tmp_path, f"m1\tm2\tAl_Roy\tRome\tborn_in\t{text} ###END### \n")
+    assert found.text == text.replace("_", " ")
+    assert [(span.start, span.end, span.kb_id) for span in found.spans] == [
+        (24, 30, "m1"),
+        (36, 40, "m2"),
+    ]
+
+
+def test_a_dev_split_keeps_an_entity_pair_on_one_side(tmp_path):
+    rows = (f"h{i % 10}\tt\ta\tb\tr\ta b {i} ###END###\n" for i in range(100))
+    train, dev = split(read(tmp_path, "".join(rows)), 0.2)
+    assert [len({each.spans[0].kb_id for each in side}) for side in (train, dev)] == [8, 2]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -69,12 +102,13 @@ def test_a_dev_split_keeps_a_text_on_one_side_whatever_the_order():
         ("semeval2010/TEST_FILE_FULL.TXT", (2717, 5434, 2263)),
         ("conll04/spert/conll04_train.json", (922, 3377, 1283)),
         ("conll04/spert/conll04_test.json", (288, 1079, 422)),
+        ("gids/dev.tsv", (1864, 3728, 1417)),
     ],
 )
 def test_public_corpora_keep_all_their_annotation(blank, name, counts):
     docs = list(to_docs(read_corpus(DATA / name), blank))
     assert (
         len(docs),
-        sum(len(d.ents) for d in docs),
+        sum(len(find_spans(d)) for d in docs),
         sum(len(d._.relations) for d in docs),
     ) == counts
