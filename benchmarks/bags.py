@@ -60,7 +60,7 @@ def their_framework(nlp: Language, corpus: Path, folder: Path) -> Any:
                     }
                     print(json.dumps(row), file=file)
     words = vocabulary(doc for group in docs.values() for doc in group)
-    vectors = np.stack([nlp.vocab.get_vector(word) for word in words])
+    vectors = np.array([nlp.vocab.get_vector(word) for word in words])
     vectors *= 0.4 / np.maximum(vectors.std(axis=1, keepdims=True), 1e-8)
     encoder = opennre.encoder.PCNNEncoder(
         words, word_size=vectors.shape[1], word2vec=vectors, dropout=0.5

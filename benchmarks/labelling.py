@@ -1,9 +1,10 @@
 """Time `label` with a blank pipeline beside tokenising alone.
 
-Usage: python -m benchmarks.labelling [SIZE]
+Usage: python -m benchmarks.labelling [SIZE [WORDS]]
 
 There are SIZE facts between made-up names, and SIZE sample sentences, in each of which two names
-are replaced by those of one fact. Any further name is that of another entity in the table.
+are replaced by those of one fact. Any further name is that of another entity in the table. Names
+are drawn from WORDS words. With few of them, the tokenizer's cache makes it many times faster.
 """
 
 import random
@@ -19,14 +20,12 @@ from spacy_relex.corpus.files import read_records
 from spacy_relex.weak.distant import label_corpus
 
 
-def main(size: str = "100000") -> None:
+def main(size: str = "100000", n_words: str = "100000") -> None:
     rng = random.Random(0)
     syllables = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
 
-    def word() -> str:
-        return "".join(rng.choices(syllables, k=3)).title()
-
-    facts = [(f"{word()} {word()}", f"{word()} {word()}") for _ in range(int(size))]
+    words = ["".join(rng.choices(syllables, k=3)).title() for _ in range(int(n_words))]
+    facts = [[" ".join(rng.sample(words, 2)) for _ in "ht"] for _ in range(int(size))]
     samples = (
         each for each in read_records(Path("assets/sample/train.jsonl")) if len(each.spans) > 1
     )
@@ -38,7 +37,7 @@ def main(size: str = "100000") -> None:
         texts.append(text)
 
     nlp, start = spacy.blank("en"), time.perf_counter()
-    for _ in nlp.tokenizer.pipe([*texts, *(name for fact in facts for name in fact)]):
+    for _ in map(nlp.tokenizer, [*texts, *(name for fact in facts for name in fact)]):
         pass
     tokenising = time.perf_counter() - start
     with TemporaryDirectory() as folder:

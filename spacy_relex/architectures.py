@@ -11,7 +11,7 @@ from .nn.attention_cnn import AttentionCNN, Fusion
 from .nn.batch import Network
 from .nn.classifier import Classifier
 from .nn.cnn import CNN, MakeConvolution
-from .nn.convolution import SplitConvolution
+from .nn.convolution import Activation, SplitConvolution
 from .nn.joint import JointClassifier
 from .nn.objectives import Distance, Objective, Ranking, Sigmoid, Softmax
 from .nn.pcnn import PCNN
@@ -45,6 +45,7 @@ def convolution(
     position_width: int = 16,
     max_distance: int = 30,
     path_width: int = 0,
+    activation: Activation = "tanh",
 ) -> MakeConvolution:
     if not widths or min(n_filters, *widths, position_width, max_distance) < 1:
         raise RelexError(f"A convolution's sizes must be positive: {locals()}")

@@ -26,6 +26,7 @@ def build_embed(
     rows: list[int],
     widths: list[int],
     include_static_vectors: bool = False,
+    tensor_width: int = 0,
     word_dropout: float = 0.0,
     hypernyms: str | None = None,
     hypernym_width: int = 50,
@@ -33,6 +34,7 @@ def build_embed(
     """`spacy-relex.Embed.v1`: a hashed embedding of each attribute, side by side.
 
     include_static_vectors: Add the pipeline's word vectors, at one length and frozen.
+    tensor_width: Add `doc.tensor`, of this width, which a frozen `tok2vec` component has set.
     word_dropout: The share of words that are hidden in training. Their other attributes stay.
     hypernyms: The path of a table from `scripts/wordnet.py`. It is read at initialisation and
         saved with the model.
@@ -49,7 +51,8 @@ def build_embed(
         attrs={
             "columns": attrs,
             "static_vectors": include_static_vectors,
-            "vectors_width": 0,
+            "vectors_shape": [0, 0],
+            "tensor_width": tensor_width,
             "word_dropout": word_dropout,
             "hypernyms_path": hypernyms,
             "hypernyms": Hypernyms(),
@@ -59,13 +62,14 @@ def build_embed(
 
 def _initialize(model: Embed, X: list[Doc] | None = None, Y: Any = None) -> None:
     if model.attrs["static_vectors"] and X:
-        model.attrs["vectors_width"] = X[0].vocab.vectors_length
+        model.attrs["vectors_shape"] = list(X[0].vocab.vectors.shape)
         _require_vectors(X[0].vocab, model)
     if path := model.attrs["hypernyms_path"]:
         model.attrs["hypernyms"] = Hypernyms.read(path)
     for layer in model.layers:
         layer.initialize()
-    width = sum(layer.get_dim("nO") for layer in model.layers) + model.attrs["vectors_width"]
+    width = sum(layer.get_dim("nO") for layer in model.layers)
+    width += model.attrs["vectors_shape"][1] + model.attrs["tensor_width"]
     model.set_dim("nO", width, force=True)
 
 
@@ -95,6 +99,8 @@ def _forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[list[Floats
     if model.attrs["static_vectors"]:
         _require_vectors(docs[0].vocab, model)
         parts.append(_static_vectors(docs[0].vocab, features[:, -2], features[:, -1], ops))
+    if width := model.attrs["tensor_width"]:
+        parts.append(_rescale(_tensors(docs, width, ops), ops))
 
     def backprop(d_outputs: list[Floats2d]) -> list[Doc]:
         d_parts = ops.xp.split(
@@ -119,13 +125,27 @@ def _static_vectors(vocab: Vocab, orths: np.ndarray, lowers: np.ndarray, ops: An
         rows = np.array([table.key2row.get(word, -1) for word in words.tolist()], int)
         rows[rows < 0] = [table.key2row.get(word, -1) for word in lowers[first[rows < 0]].tolist()]
         vectors = ops.asarray(table.data[rows]) * ops.asarray(rows >= 0)[:, None]
-    # Published vectors differ a hundredfold in length, between tables and with a word's frequency.
+    return _rescale(vectors, ops)[copies]
+
+
+def _rescale(vectors: Any, ops: Any) -> Floats2d:
+    """Published vectors differ a hundredfold in length, between tables and from word to word."""
     sizes = ops.xp.sqrt((vectors**2).mean(axis=1, keepdims=True))
-    return (vectors * (0.4 / ops.xp.maximum(sizes, 1e-8)))[copies]
+    return vectors * (0.4 / ops.xp.maximum(sizes, 1e-8))
+
+
+def _tensors(docs: list[Doc], width: int, ops: Any) -> Floats2d:
+    docs = [doc for doc in docs if len(doc)]
+    if any(doc.tensor.shape != (len(doc), width) for doc in docs):
+        raise RelexError(
+            f"This model reads a doc.tensor of width {width}, which nothing has set. Put the "
+            "tok2vec component that it was trained with before the relation extractor."
+        )
+    return ops.xp.concatenate([ops.asarray(doc.tensor) for doc in docs])
 
 
 def _require_vectors(vocab: Vocab, model: Embed) -> None:
-    if not vocab.vectors_length or vocab.vectors_length != model.attrs["vectors_width"]:
+    if not vocab.vectors_length or [*vocab.vectors.shape] != [*model.attrs["vectors_shape"]]:
         raise RelexError(
             "This model reads word vectors, and the pipeline has none, or not the ones that it "
             "was trained with. Name a pipeline with vectors, such as en_core_web_lg, in "

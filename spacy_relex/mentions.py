@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import srsly
 from spacy.language import Language
@@ -62,14 +62,15 @@ class MentionFinder(Pipe):
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         for docs in minibatch(stream, batch_size):
             bare = [doc for doc in docs if find_spans(doc) is None]
-            found = (
-                self._recognise(bare, self.recogniser)
-                if self.recogniser
-                else map(self._match, bare)
-            )
-            for doc, spans in zip(bare, found, strict=True):
-                doc.set_ents(filter_spans(spans))
+            for doc, spans in zip(bare, self.find(bare), strict=True):
+                doc.set_ents(spans)
             yield from docs
+
+    def find(self, docs: Sequence[Doc]) -> list[list[Span]]:
+        """Each Doc's mentions, in order. They don't overlap."""
+        return list(
+            self._recognise(docs, self.recogniser) if self.recogniser else map(self._match, docs)
+        )
 
     def _recognise(self, docs: Sequence[Doc], recogniser: Language) -> Iterator[list[Span]]:
         types = self.labels
@@ -82,22 +83,25 @@ class MentionFinder(Pipe):
                     kb_id = name.kb_id if kb_id in ("", "NIL") or name.kb_id == name.text else kb_id
                 place = span.start_char, span.end_char
                 spans.append(doc.char_span(*place, span.label_, kb_id, alignment_mode="expand"))
-            yield [span for span in spans if span]
+            yield filter_spans(span for span in spans if span)
 
     def _match(self, doc: Doc) -> list[Span]:
         if self._matcher is None:
             self._matcher = PhraseMatcher(self.nlp.vocab, attr="LOWER")
-            self._matcher.add(
-                "name", [self.nlp.make_doc(name.text) for name in self.names.values()]
-            )
-        spans = []
+            patterns: Any = map(self.nlp.tokenizer, (name.text for name in self.names.values()))
+            self._matcher.add("name", patterns)
+        spans: list[Span] = []
+        reach, overlap = 0, False
         for _, start, end in self._matcher(doc):
-            text = doc[start:end].text
+            span = doc[start:end]
+            text = span.text
             name = self.names.get(normalise(text))
             # Letter case is ignored, except that "apple" is no mention of "Apple".
-            if name and not (text.islower() and not name.text.islower() and end - start == 1):
-                spans.append(Span(doc, start, end, name.type or UNTYPED, kb_id=name.kb_id))
-        return spans
+            if name and not (end - start == 1 and text.islower() and not name.text.islower()):
+                span.label_, span.kb_id_ = name.type or UNTYPED, name.kb_id
+                spans.append(span)
+                reach, overlap = end, overlap or start < reach
+        return filter_spans(spans) if overlap else spans
 
     def initialize(
         self,

@@ -25,7 +25,8 @@ def look_up(table: Mapping[str, Value], name: str) -> Value | None:
 
 def entity_key(span: Span) -> str:
     """A mention's `kb_id`, or else its normalised name. spaCy's linker writes NIL for no id."""
-    return span.kb_id_ if span.kb_id_ not in ("", "NIL") else normalise(span.text)
+    kb_id = span.kb_id_
+    return kb_id if kb_id and kb_id != "NIL" else normalise(span.text)
 
 
 def fact_key(label: str, keys: Sequence[str], symmetric: Collection[str]) -> tuple[str, ...]:

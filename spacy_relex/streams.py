@@ -1,7 +1,9 @@
 """Helpers for long streams of work."""
 
+import gc
 import math
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from tqdm import tqdm
@@ -22,6 +24,17 @@ def batches(
             batch, total = [], 0
     if batch:
         yield batch
+
+
+@contextmanager
+def rare_collection() -> Iterator[None]:
+    """Python's cycle collector can take half the time of a job that builds large tables."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(500_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def progress(items: Iterable[Item], doing: str, total: int | None = None) -> Iterable[Item]:

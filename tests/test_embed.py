@@ -29,6 +29,14 @@ def test_word_dropout_hides_words_in_training_only(blank):
     assert not np.equal(*model.predict([blank("cat Horse")])[0]).any()
 
 
+def test_a_frozen_encoders_output_is_read_from_the_doc(blank):
+    model, doc = start(blank, tensor_width=2), blank("cat")
+    with pytest.raises(RelexError, match="tensor of width 2"):
+        model.predict([doc])
+    doc.tensor = np.array([[5, 5]], "f")
+    assert model.predict([doc])[0][0, 4:] == pytest.approx([0.4, 0.4])
+
+
 def test_missing_tags_are_an_error(blank):
     with pytest.raises(RelexError, match="Put a tagger"):
         start(blank, ["TAG"]).predict([blank("cat")])

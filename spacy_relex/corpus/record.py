@@ -71,10 +71,9 @@ class Record(BaseModel):
 
     def to_line(self) -> str:
         # An empty list of spans says that there are none, and a missing one that nobody looked.
-        always = {"text", "spans", "relations"}
-        fields = {name for name, value in self if name in always or value not in (None, [])}
-        fields -= {"complete"} if self.complete else set()
-        return self.model_dump_json(include=fields, exclude_none=True) + "\n"
+        needless = {"complete"} if self.complete else set()
+        needless.update(() if self.unrelated else ["unrelated"])
+        return self.model_dump_json(exclude=needless, exclude_none=True) + "\n"
 
 
 @contextmanager

@@ -17,7 +17,10 @@ class AttentionCNN(Network):
     """A CNN with attention to the arguments on its input, and to the classes in its pooling.
 
     A token's input weight scales its whole n-gram, and so its cell of the split convolution.
-    Both attentions' weights are multiplied by the window's length, so that they average 1.
+
+    In their published form both attentions cost accuracy. Here each starts out as the plain CNN,
+    and learns how far to depart from it: input weights are scaled to average 1 and start out
+    equal, and attentive pooling is added to the plain maximum with a learned gain.
 
     input_attention: How the two arguments' weights are fused, or None to switch them off.
     attentive_pooling: If false, each filter's plain maximum is taken.
@@ -41,19 +44,23 @@ class AttentionCNN(Network):
         self.needs_parse = self.convolution.uses_path
         self.output_width = width = self.convolution.output_width // copies
         self.bias = nn.Parameter(torch.zeros(width))
-        self.similarity = nn.Parameter(torch.ones(2, token_width)) if input_attention else None
-        self.correlation = nn.Parameter(torch.zeros(width)) if attentive_pooling else None
+        self.similarity = nn.Parameter(torch.zeros(2, token_width)) if input_attention else None
+        self.attentive_pooling = attentive_pooling
+        if attentive_pooling:
+            self.correlation = nn.Parameter(torch.ones(width))  # The diagonal of the paper's U.
+            self.gain = nn.Parameter(torch.full([width], 0.05))
 
     def forward(self, tokens: Tensor, batch: Batch, class_vectors: Tensor) -> Tensor:
         return self.convolution(tokens, batch, partial(self.pool, tokens, class_vectors))
 
     def pool(self, tokens: Tensor, class_vectors: Tensor, cells: Cells) -> Tensor:
         values = self.attend_to_arguments(tokens, cells) if self.fusion else cells.values
-        if self.correlation is None:
-            return torch.tanh(max_over_tokens(values) + self.bias)
-        values = torch.tanh(values + self.bias)
+        best = self.convolution.activation(max_over_tokens(values) + self.bias)
+        if not self.attentive_pooling:
+            return best
+        values = self.convolution.activation(values + self.bias)
         weights = attend(values @ (class_vectors * self.correlation).T, cells.is_padding)
-        return max_over_tokens(weights.transpose(1, 2) @ values)
+        return best + self.gain * max_over_tokens(weights.transpose(1, 2) @ values)
 
     def attend_to_arguments(self, tokens: Tensor, cells: Cells) -> Tensor:
         assert self.similarity is not None

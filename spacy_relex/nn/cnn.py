@@ -12,7 +12,7 @@ MakeConvolution = Callable[..., SplitConvolution]
 
 
 class CNN(Network):
-    """Convolution, maximum over the window, tanh; then a dense layer unless `hidden_width` is 0.
+    """Convolution, maximum over the window, and then a dense layer unless `hidden_width` is 0.
 
     With `lexical_features`, the vectors of both arguments and of their neighbours stand beside
     that.
@@ -51,8 +51,8 @@ class CNN(Network):
         return features
 
     def pool(self, cells: Cells) -> Tensor:
-        # Bias and tanh keep the order of values, so they can wait until after the maximum.
-        return torch.tanh(max_over_tokens(cells.values) + self.bias)
+        # Bias and activation keep the order of values, so they can wait until after the maximum.
+        return self.convolution.activation(max_over_tokens(cells.values) + self.bias)
 
 
 def lexical_features(tokens: Tensor, batch: Batch) -> Tensor:

@@ -7,7 +7,7 @@ token, a *cell*, is then a sum of a few rows.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -15,6 +15,8 @@ from torch.nn import functional
 
 from .batch import Batch, unroll
 from .positions import PathPlace, distance_codes, path_codes
+
+Activation = Literal["tanh", "relu"]
 
 #: The most values in one chunk of cells. This bounds memory, and keeps a chunk in the cache.
 CHUNK_VALUES = 2**21
@@ -41,7 +43,8 @@ class SplitConvolution(nn.Module):
     """`n_filters * copies` filters of each width, over windows that are padded with zeros.
 
     A filter of even width sees one token more to the right than to the left. With a
-    `path_width`, a token's place on the dependency path is an input too.
+    `path_width`, a token's place on the dependency path is an input too. The `activation` is
+    for the network to apply, after its bias and wherever that is cheapest.
     """
 
     def __init__(
@@ -53,6 +56,7 @@ class SplitConvolution(nn.Module):
         position_width: int,
         max_distance: int,
         path_width: int,
+        activation: Activation,
         copies: int = 1,
     ) -> None:
         super().__init__()
@@ -60,6 +64,7 @@ class SplitConvolution(nn.Module):
         self.widths = list(widths)
         self.max_distance = max_distance
         self.output_width = n_filters * len(widths)
+        self.activation = nn.ReLU() if activation == "relu" else nn.Tanh()
         self.uses_path = path_width > 0
         shapes = [(2 * max_distance + 1, position_width)] * 2
         shapes += [(len(PathPlace), path_width)] * self.uses_path

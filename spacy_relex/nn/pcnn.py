@@ -23,5 +23,5 @@ class PCNN(CNN):
             inside = pieces == piece
             # Adding a penalty is quicker than masking, above all in the backward pass.
             best = max_over_tokens(cells.values + ~inside * -1e9)
-            pooled.append(torch.tanh(best + self.bias) * inside.any(1))
+            pooled.append(self.convolution.activation(best + self.bias) * inside.any(1))
         return torch.cat(pooled, 1)

@@ -1,19 +1,20 @@
 """Distant supervision: label the mentions in plain text from a table of known facts."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ..candidates import nearby_tuples
 from ..corpus.docs import make_doc, span_record
 from ..corpus.files import SUFFIXES, check_outputs, record_writer, writing
-from ..corpus.record import Record, RelationRecord, at
+from ..corpus.record import Record, at
 from ..corpus.texts import read_texts
 from ..errors import RelexError, listing
 from ..layout import Layout
@@ -21,7 +22,7 @@ from ..mentions import MentionFinder, note_path
 from ..names import entity_key
 from ..pipelines import load_pipeline, recognisers
 from ..rules import Rules
-from ..streams import batches, progress
+from ..streams import batches, progress, rare_collection
 from .knowledge import KnowledgeBase, read_facts
 
 MAX_DISTANCE = 64
@@ -57,60 +58,58 @@ class Labeller:
         finder = MentionFinder(self.nlp).configure(self.knowledge.names, recogniser)
         rules = Rules(2, {}, self.max_sentences, MAX_DISTANCE, max_tokens=0)
         for batch in batches(records, lambda record: len(record.text) + 1, 50_000):
-            docs = list(finder.pipe(map(self._tokenise, batch)))
-            self._note_names(docs)
-            layout = Layout(docs, [doc.ents for doc in docs])
-            keys = [entity_key(span) for span in layout.spans]
-            owners = layout.span_docs.tolist()
-            firsts = layout.span_docs.searchsorted(range(len(docs) + 1)).tolist()
-            labelled: dict[tuple[int, int], Record] = {}
-            for pair in nearby_tuples(layout, rules).tolist():
-                facts = self._facts(pair, keys)
-                side = self._side(sorted(keys[arg] for arg in pair), facts)
-                if side is None:
-                    continue
-                doc = owners[pair[0]]
-                if (doc, side) not in labelled:
-                    spans = layout.spans[firsts[doc] : firsts[doc + 1]]
-                    labelled[doc, side] = _unlabelled(batch[doc], list(map(span_record, spans)))
-                record = labelled[doc, side]
-                for args, label in facts:
-                    record.relations.append(
-                        RelationRecord(args=[arg - firsts[doc] for arg in args], label=label)
-                    )
-                if not facts:
-                    record.unrelated.append([arg - firsts[doc] for arg in pair])
-            yield from ((side, record) for (_, side), record in labelled.items())
+            docs = list(map(self._tokenise, batch))
+            mentions = finder.find(docs)
+            self._note_names(docs, mentions)
+            layout = Layout(docs, mentions)
+            keys = list(map(entity_key, layout.spans))
+            pairs = nearby_tuples(layout, rules)
+            owners = layout.span_docs[pairs[:, 0]]
+            firsts = layout.span_docs.searchsorted(owners).tolist()
+            labelled: dict[tuple[int, int], tuple[list, list]] = defaultdict(lambda: ([], []))
+            for doc, first, (one, other) in zip(
+                owners.tolist(), firsts, pairs.tolist(), strict=True
+            ):
+                args = [one - first, other - first]
+                relations = self._relations(keys[one], keys[other], args)
+                if (side := self._side(keys[one], keys[other], relations)) is not None:
+                    labelled[doc, side][0].extend(relations)
+                    labelled[doc, side][1].extend([] if relations else [args])
+            for (doc, side), labels in labelled.items():
+                yield side, _record(batch[doc], mentions[doc], *labels)
 
     def _tokenise(self, record: Record) -> Doc:
         with at(record.place):
             return make_doc(record, self.nlp)
 
-    def _note_names(self, docs: list[Doc]) -> None:
-        for doc in docs[: max(20 - len(self.names_seen), 0)]:
-            self.names_seen.update(each.text for each in doc.ents or (t for t in doc if t.is_title))
+    def _note_names(self, docs: list[Doc], mentions: list[list[Span]]) -> None:
+        if not self.found and len(self.names_seen) < 20:
+            for doc, spans in zip(docs[:20], mentions, strict=False):
+                self.names_seen.update(
+                    map(str, spans or (token for token in doc if token.is_title))
+                )
 
-    def _facts(self, pair: list[int], keys: list[str]) -> list[tuple[list[int], str]]:
-        facts = []
-        for head, tail in (pair, pair[::-1]):
-            for label in self.knowledge.facts.get((keys[head], keys[tail]), ()):
-                facts.append(([head, tail], label))
-                self.found.add((keys[head], label, keys[tail]))
-        return facts
+    def _relations(self, one: str, other: str, args: list[int]) -> list[dict[str, Any]]:
+        relations = []
+        for pair, step in (((one, other), 1), ((other, one), -1)):
+            for label in self.knowledge.facts.get(pair, ()):
+                relations.append({"args": args[::step], "label": label})
+                self.found.add((label, *pair))
+        return relations
 
-    def _side(self, keys: list[str], facts: list[tuple[list[int], str]]) -> int | None:
+    def _side(self, one: str, other: str, facts: list[dict[str, Any]]) -> int | None:
         """Where a mention goes, or None to leave it unknown. A pair always goes the same way.
 
         The table's silence about two entities says nothing unless it knows one of them.
         """
-        pair = tuple(keys)
+        pair = (one, other) if one < other else (other, one)
         if pair not in self._sides:
             is_wanted = self.n_negative < self.negatives * (self.n_positive + FREE_NEGATIVES)
-            if not facts and not (
-                is_wanted and keys[0] != keys[1] and self.knowledge.ids & {*keys}
+            if not (
+                facts or (is_wanted and one != other and not self.knowledge.ids.isdisjoint(pair))
             ):
                 return None
-            label = facts[0][1] if facts else None
+            label = facts[0]["label"] if facts else None
             before = self._n_pairs[label]
             self._n_pairs[label] += 1
             # A label's first pair goes to the training set, and its second to the dev set.
@@ -122,11 +121,12 @@ class Labeller:
 
     def coverage(self) -> dict[str, tuple[int, int]]:
         """For each label, how many of its facts were found, and how many there are."""
-        found = Counter(label for _, label, _ in self.found)
+        found = Counter(label for label, *_ in self.found)
         known = Counter(label for labels in self.knowledge.facts.values() for label in labels)
         return {label: (found[label], total) for label, total in sorted(known.items())}
 
 
+@rare_collection()
 def label_corpus(
     pipeline: str,
     texts: Path,
@@ -161,13 +161,15 @@ def label_corpus(
     return labeller
 
 
-def _unlabelled(record: Record, spans: list) -> Record:
+def _record(record: Record, spans: list[Span], relations: list, unrelated: list) -> Record:
     meta = record.meta if isinstance(record.meta, dict | None) else {"meta": record.meta}
     return Record(
         id=record.id,
         text=record.text,
         tokens=record.tokens,
-        spans=spans,
+        spans=list(map(span_record, spans)),
+        relations=relations,
+        unrelated=unrelated,
         complete=False,
         meta={**(meta or {}), "labelled_by": "distant supervision"},
     )

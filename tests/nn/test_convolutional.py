@@ -19,7 +19,12 @@ convolutions = st.builds(
     position_width=st.just(3),
     max_distance=st.sampled_from([1, 3, 20]),
     path_width=st.sampled_from([0, 2]),
+    activation=st.sampled_from(["tanh", "relu"]),
 )
+
+
+def activate(network, cells):
+    return network.convolution.activation(cells + network.bias)
 
 
 @given(batches(), convolutions, st.sampled_from([1, 100, 10**6]))
@@ -27,7 +32,7 @@ def test_crcnn_in_chunks_of_any_size(batch, make_convolution, chunk_values):
     network = CNN(token_width=5, convolution=make_convolution)
 
     def formula(tokens, classes, cells, window, args):
-        return torch.tanh(cells + network.bias).amax(0)
+        return activate(network, cells).amax(0)
 
     with patch("spacy_relex.nn.convolution.CHUNK_VALUES", chunk_values):
         assert_same(network, batch, formula)
@@ -43,7 +48,7 @@ def test_cnn_with_lexical_features(batch, make_convolution):
         def word(token):
             return tokens[token] if token in window else tokens.new_zeros(5)
 
-        parts = [network.hidden(torch.tanh(cells + network.bias).amax(0))]
+        parts = [network.hidden(activate(network, cells).amax(0))]
         for arg in args:
             parts += [word(arg.start - 1), tokens[list(arg)].mean(0), word(arg.stop)]
         return torch.cat(parts)
@@ -57,7 +62,7 @@ def test_pcnn(batch, make_convolution):
 
     def formula(tokens, classes, cells, window, args):
         cuts = sorted(arg.stop - window.start for arg in args)
-        pieces = torch.tanh(cells + network.bias).tensor_split(cuts)
+        pieces = activate(network, cells).tensor_split(cuts)
         return torch.cat([piece.amax(0) if len(piece) else piece.sum(0) for piece in pieces])
 
     assert_same(network, batch, formula)
@@ -92,10 +97,10 @@ def test_attention_cnn(batch, make_convolution, fusion, pooling):
                 cells = cells * (
                     (first + second) / 2 if fusion == "mean" else 1 + (first - second) / 2
                 )
-        cells = torch.tanh(cells + network.bias)
+        cells = activate(network, cells)
         if not pooling:
             return cells.amax(0)
         attention = (cells @ torch.diag(network.correlation) @ classes.T).softmax(0)
-        return (cells.T @ attention).amax(1)
+        return cells.amax(0) + network.gain * (cells.T @ attention).amax(1)
 
     assert_same(network, batch, formula)

@@ -32,6 +32,11 @@ def test_names_and_aliases_in_one_sentence_are_labelled(tmp_path):
     assert labeller.coverage() == {"works_for": (1, 2)}
 
 
+def test_of_overlapping_names_the_longest_wins(tmp_path):
+    _, [doc] = label(tmp_path, TABLE + "Ada,r,Byron Acme\n", "Ada Byron Acme Corp")
+    assert [ent.text for ent in doc.ents] == ["Ada Byron", "Acme Corp"]
+
+
 def test_a_spreadsheets_table_reads_like_a_clean_one(tmp_path):
     (tmp_path / "clean.csv").write_text(TABLE)
     untidy = "\ufeffOur facts;;\r\n\r\n" + TABLE.replace(",", " ;").replace("\n", "\r\n;;;\r\n")
