@@ -2,10 +2,13 @@ title: "spacy-relex"
 description: "Train, score and package relation extractors on the sample and on public corpora."
 
 vars:
-  # The preset to train: fast, cnn, crcnn, attention_cnn or pcnn. The gids and joint workflows
-  # have their own.
+  # The preset to train: fast, cnn, crcnn, attention_cnn, pcnn or aggcn. The gids, joint and pubmed
+  # workflows have their own.
   model: "fast"
   seed: 0
+  # For the pubmed workflow: binary or ternary, and the fold to test on.
+  arity: "ternary"
+  fold: 0
   # The folder that holds the corpora. `spacy project assets` downloads them into it. If you
   # have them already, under the paths that `assets` lists, name that folder instead.
   data: "assets"
@@ -42,6 +45,37 @@ assets:
   - dest: "${vars.data}/gids/test.tsv"
     url: "${vars.github}/SharmisthaJat/RE-DS-Word-Attention-Models/ed2faedc30d58fbc7f61afe0e3615111e3317f77/Data/GIDS/test.tsv"
     checksum: "f506acaee37f8c2d84826f315621f959"
+  - dest: "${vars.data}/pubmed-nary/binary/0/test.json"
+    url: "${vars.github}/Cartus/AGGCN/395c63ca0cb4952c711fbf9cf5e05376df2c3743/PubMed/Binary/dataset/bin_mul/0/test.json"
+    checksum: "e382d38ca10183688356313ddeaacf78"
+    description: "PubMed n-ary (Peng et al. 2017), in the form of Guo, Zhang and Lu 2019"
+  - dest: "${vars.data}/pubmed-nary/binary/1/test.json"
+    url: "${vars.github}/Cartus/AGGCN/395c63ca0cb4952c711fbf9cf5e05376df2c3743/PubMed/Binary/dataset/bin_mul/1/test.json"
+    checksum: "e06226ea464627a808a2c72cfd8034c7"
+  - dest: "${vars.data}/pubmed-nary/binary/2/test.json"
+    url: "${vars.github}/Cartus/AGGCN/395c63ca0cb4952c711fbf9cf5e05376df2c3743/PubMed/Binary/dataset/bin_mul/2/test.json"
+    checksum: "cd34e4643a08bb45f604f2fcbb744ea2"
+  - dest: "${vars.data}/pubmed-nary/binary/3/test.json"
+    url: "${vars.github}/Cartus/AGGCN/395c63ca0cb4952c711fbf9cf5e05376df2c3743/PubMed/Binary/dataset/bin_mul/3/test.json"
+    checksum: "67c5209ca72ec08fc16987aa4d5e108d"
+  - dest: "${vars.data}/pubmed-nary/binary/4/test.json"
+    url: "${vars.github}/Cartus/AGGCN/395c63ca0cb4952c711fbf9cf5e05376df2c3743/PubMed/Binary/dataset/bin_mul/4/test.json"
+    checksum: "25d917932c5286bc7bfeb7a27c71c614"
+  - dest: "${vars.data}/pubmed-nary/ternary/0/test.json"
+    url: "${vars.github}/Cartus/AGGCN/395c63ca0cb4952c711fbf9cf5e05376df2c3743/PubMed/Tenary/dataset/ter_mul/0/test.json"
+    checksum: "8cb8a7c5372a63e32453f0269ee3e1dc"
+  - dest: "${vars.data}/pubmed-nary/ternary/1/test.json"
+    url: "${vars.github}/Cartus/AGGCN/395c63ca0cb4952c711fbf9cf5e05376df2c3743/PubMed/Tenary/dataset/ter_mul/1/test.json"
+    checksum: "cf4674dc5373e314e8d7040953f847e2"
+  - dest: "${vars.data}/pubmed-nary/ternary/2/test.json"
+    url: "${vars.github}/Cartus/AGGCN/395c63ca0cb4952c711fbf9cf5e05376df2c3743/PubMed/Tenary/dataset/ter_mul/2/test.json"
+    checksum: "27d97c91c7486fbd139167fba9ce0268"
+  - dest: "${vars.data}/pubmed-nary/ternary/3/test.json"
+    url: "${vars.github}/Cartus/AGGCN/395c63ca0cb4952c711fbf9cf5e05376df2c3743/PubMed/Tenary/dataset/ter_mul/3/test.json"
+    checksum: "551957566f2db3d76a5b975f2c6e4b44"
+  - dest: "${vars.data}/pubmed-nary/ternary/4/test.json"
+    url: "${vars.github}/Cartus/AGGCN/395c63ca0cb4952c711fbf9cf5e05376df2c3743/PubMed/Tenary/dataset/ter_mul/4/test.json"
+    checksum: "a7735b3bb85a8a6526ace8474c174784"
 
 workflows:
   demo: [demo-train, demo-evaluate, demo-show]
@@ -49,6 +83,7 @@ workflows:
   conll04: [conll04-convert, conll04-train, conll04-evaluate, conll04-package]
   gids: [gids-convert, gids-train, gids-evaluate]
   joint: [conll04-convert, joint-given, joint-table, joint-tokens]
+  pubmed: [pubmed-convert, pubmed-train, pubmed-evaluate]
 
 commands:
   - name: demo-train
@@ -140,3 +175,20 @@ commands:
     script:
       - "python -m spacy train configs/joint_crf.cfg --output training/joint/tokens --paths.train corpus/conll04/train.jsonl --paths.dev corpus/conll04/dev.jsonl --components.relation_extractor.candidates.spans tokens --system.seed ${vars.seed} ${vars.options}"
       - "python -m spacy_relex evaluate training/joint/tokens/model-best corpus/conll04/test.jsonl --metric joint --output metrics/joint-tokens-${vars.seed}.json --force"
+
+  - name: pubmed-convert
+    help: "Cut out one fold of the PubMed n-ary corpus, and score a baseline that reads only names."
+    script:
+      - "python scripts/check_assets.py '${vars.data}' pubmed-nary/${vars.arity}"
+      - "python scripts/pubmed.py '${vars.data}/pubmed-nary/${vars.arity}' ${vars.fold} corpus/pubmed/${vars.arity}-${vars.fold}"
+  - name: pubmed-train
+    help: "Train AGGCN on the other four folds, with the corpus's own trees."
+    script:
+      - "python -m spacy_relex init-config training/pubmed.cfg --preset aggcn --corpus-parse --force"
+      - "python -m spacy train training/pubmed.cfg --output training/pubmed/${vars.arity}-${vars.fold} --paths.train corpus/pubmed/${vars.arity}-${vars.fold}/train.jsonl --paths.dev corpus/pubmed/${vars.arity}-${vars.fold}/dev.jsonl --components.relation_extractor.candidates.max_distance 1500 --training.batcher.size 1500 --system.seed ${vars.seed} ${vars.options}"
+  - name: pubmed-evaluate
+    help: "Score five classes and two: on the fold, on its single sentences, and on its unseen passages."
+    script:
+      - "python -m spacy_relex evaluate training/pubmed/${vars.arity}-${vars.fold}/model-best corpus/pubmed/${vars.arity}-${vars.fold}/test.jsonl --metric accuracy --output metrics/pubmed/${vars.arity}-${vars.fold}-test.json --force"
+      - "python -m spacy_relex evaluate training/pubmed/${vars.arity}-${vars.fold}/model-best corpus/pubmed/${vars.arity}-${vars.fold}/single.jsonl --metric accuracy --output metrics/pubmed/${vars.arity}-${vars.fold}-single.json --force"
+      - "python -m spacy_relex evaluate training/pubmed/${vars.arity}-${vars.fold}/model-best corpus/pubmed/${vars.arity}-${vars.fold}/unseen.jsonl --metric accuracy --output metrics/pubmed/${vars.arity}-${vars.fold}-unseen.json --force"

@@ -19,6 +19,7 @@ from spacy_relex.pipelines import load_pipeline
 COLUMNS = {
     "micro": ["rel_micro_f"],
     "semeval": ["semeval_f"],
+    "accuracy": ["accuracy", "binary_accuracy"],
     "bags": ["bag_auc", "bag_best_f", "bag_p@100", "bag_p@200", "bag_p@300"],
     "joint": ["joint_f", "joint_ents_f", "joint_rel_f", "ents_f", "rel_micro_f"],
 }

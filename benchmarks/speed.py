@@ -4,7 +4,6 @@ Usage: python -m benchmarks.speed PIPELINE CORPUS
 """
 
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -15,18 +14,7 @@ from spacy_relex.corpus.reader import read_examples
 from spacy_relex.pipelines import extractors, load_pipeline, recognisers
 
 from . import peer
-
-REPEATS = 3
-
-
-def seconds(job: Callable[[], object]) -> float:
-    """The best of a few runs."""
-    times = []
-    for _ in range(REPEATS):
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return min(times)
+from .timing import REPEATS, seconds
 
 
 def main(pipeline: str, corpus: str) -> None:

@@ -5,6 +5,7 @@ Usage: python scripts/check_assets.py DATA_FOLDER CORPUS
 `spacy project assets` exits with 0 after a failed download, and never replaces a bad file.
 """
 
+import gzip
 import hashlib
 import sys
 from pathlib import Path
@@ -18,12 +19,14 @@ def main(folder: str, corpus: str) -> None:
         path = Path(folder, name)
         if not name.startswith(corpus):
             continue
-        if not path.is_file():
+        packed = Path(f"{path}.gz")
+        if not (path.is_file() or packed.is_file()):
             sys.exit(
                 f"{path} is missing. Run `spacy project assets`, or name the folder that has "
                 f"{name} with --vars.data."
             )
-        if hashlib.md5(path.read_bytes()).hexdigest() != asset["checksum"]:
+        content = path.read_bytes() if path.is_file() else gzip.decompress(packed.read_bytes())
+        if hashlib.md5(content).hexdigest() != asset["checksum"]:
             sys.exit(f"{path} has the wrong checksum. Delete it and run `spacy project assets`.")
 
 

@@ -7,6 +7,7 @@ from thinc.api import Model
 
 from .bridge import wrap
 from .errors import RelexError
+from .nn.aggcn import AGGCN, Graph, GraphEncoder
 from .nn.attention_cnn import AttentionCNN, Fusion
 from .nn.batch import Network
 from .nn.classifier import Classifier
@@ -96,6 +97,39 @@ def build_attention_cnn(
     return _convolutional(tok2vec, network, convolution, objective or Distance, type_width)
 
 
+def build_aggcn(
+    tok2vec: Model,
+    objective: MakeObjective | None = None,
+    type_width: int = 16,
+    width: int = 192,
+    n_blocks: int = 2,
+    n_heads: int = 3,
+    sublayers: list[int] = [2, 4],  # noqa: B006
+    dense: bool = True,
+    lstm: bool = True,
+    graph: Graph = "tree",
+    path_pooling: bool = True,
+) -> Model:
+    if (
+        not sublayers
+        or any(n < 1 or width % n for n in [2, *sublayers])
+        or not 0 <= n_heads <= width
+    ):
+        raise RelexError(
+            f"AGGCN's width, {width}, must be even and a multiple of each of {sublayers}."
+        )
+    encoder = partial(
+        GraphEncoder,
+        n_blocks=n_blocks,
+        n_heads=n_heads,
+        sublayers=sublayers,
+        dense=dense,
+        lstm=lstm,
+    )
+    network = partial(AGGCN, encoder=encoder, width=width, graph=graph, path_pooling=path_pooling)
+    return _classifier(tok2vec, network, objective or Ranking, type_width)
+
+
 def build_joint_crf(
     tok2vec: Model,
     argument_filters: int = 128,
@@ -117,5 +151,11 @@ def _convolutional(
     type_width: int,
 ) -> Model:
     network = partial(network, convolution=make_convolution or convolution())
+    return _classifier(tok2vec, network, objective, type_width)
+
+
+def _classifier(
+    tok2vec: Model, network: Callable[..., Network], objective: MakeObjective, type_width: int
+) -> Model:
     classifier = partial(Classifier, network=network, objective=objective, type_width=type_width)
     return wrap(tok2vec, classifier)

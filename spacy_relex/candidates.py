@@ -19,7 +19,7 @@ class Candidates:
     """The candidates of a batch, in text order.
 
     span_types: (spans,) The type id of each span in the layout.
-    args: (candidates, arity) Indices of spans, in text order.
+    args: (candidates, arity) Indices of spans, in text order; more than two, by type first.
     windows: (candidates, 2) The tokens that a candidate is judged by: start and end.
     allowed: (candidates, classes) The classes that the arguments' types allow.
     span_windows: (spans, 2) The context of each span, where the spans are to be typed.
@@ -105,6 +105,9 @@ class Suggester:
         layout = Layout(docs, spans, joined)
         span_types = np.array([self.type_id(span) for span in layout.spans], np.int64)
         args = nearby_tuples(layout, self.schema.rules)
+        if args.shape[1] > 2:
+            # A class for each order in the text would spread a label's examples thin.
+            args = np.take_along_axis(args, span_types[args].argsort(kind="stable"), axis=1)
         allowed = self.schema.allowed(span_types[args])
         possible = allowed.any(axis=1)
         args = args[possible]
@@ -143,7 +146,7 @@ def find_windows(layout: Layout, args: Ints, max_tokens: int) -> Ints:
     Narrowed windows start and end on a grid, so that neighbouring candidates share them. They
     keep at least one step of the grid on each side, and never cut through an argument.
     """
-    first, last = layout.bounds[args[:, 0], 0], layout.bounds[args, 1].max(axis=1)
+    first, last = layout.bounds[args, 0].min(axis=1), layout.bounds[args, 1].max(axis=1)
     start = layout.sentence_starts[layout.sentence_of(first)]
     end = layout.sentence_starts[layout.sentence_of(last - 1) + 1]
     step = max_tokens // 8

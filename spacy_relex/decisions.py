@@ -16,7 +16,7 @@ Threshold = float | Mapping[str, float] | None
 
 @dataclass(frozen=True)
 class Candidate:
-    """A tuple of spans in text order, and a scored Relation for each reading that it can have."""
+    """A tuple of spans, and a scored Relation for each reading that it can have."""
 
     args: tuple[Span, ...]
     relations: tuple[Relation, ...]

@@ -128,7 +128,7 @@ def _static_vectors(vocab: Vocab, orths: np.ndarray, lowers: np.ndarray, ops: An
     return _rescale(vectors, ops)[copies]
 
 
-def _rescale(vectors: Any, ops: Any) -> Floats2d:
+def _rescale(vectors: Any, ops: Any) -> Any:
     """Published vectors differ a hundredfold in length, between tables and from word to word."""
     sizes = ops.xp.sqrt((vectors**2).mean(axis=1, keepdims=True))
     return vectors * (0.4 / ops.xp.maximum(sizes, 1e-8))

@@ -10,6 +10,7 @@ from spacy.training import Example
 from .corpus.reader import read_examples
 from .errors import RelexError, listing
 from .pipelines import finds_spans, recognisers, require_extractors, symmetric_labels
+from .scoring.accuracy import score_accuracy
 from .scoring.bags import score_bags
 from .scoring.entities import score_entities
 from .scoring.joint import score_joint
@@ -22,6 +23,7 @@ METRICS: dict[str, Callable[..., dict[str, Any]]] = {
     "semeval": score_semeval,
     "bags": score_bags,
     "joint": score_joint,
+    "accuracy": score_accuracy,
 }
 
 

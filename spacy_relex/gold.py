@@ -74,7 +74,7 @@ def make_lesson(
     missed = []
     for doc, annotation in enumerate(annotations):
         for unrelated in annotation.unrelated:
-            known[rows.of(doc, unrelated)] = True
+            known[list(rows.of(doc, unrelated))] = True
         for relation in annotation.relations:
             if relation.label not in schema.labels:
                 raise RelexError(
@@ -82,10 +82,10 @@ def make_lesson(
                     f"model, which has {listing(schema.labels)}. Initialise it with examples of "
                     "every label, or list them under [initialize.components.NAME] labels."
                 )
-            if found := rows.of(doc, relation.args):
-                column = schema.class_id(relation.label, _order(relation))
-                found = [row for row in found if candidates.allowed[row, column]]
-                classes[found, column] = known[found] = True
+            found = False
+            for row, order in rows.of(doc, relation.args).items():
+                if candidates.allowed[row, column := schema.class_id(relation.label, order)]:
+                    classes[row, column] = known[row] = found = True
             if not found:
                 missed.append(relation)
     candidates = candidates.select(known)
@@ -112,13 +112,17 @@ class _Rows:
         is_gold = np.array([place in gold for place in places], bool)
         self.rows = defaultdict(list)
         for row in np.flatnonzero(is_gold[candidates.args].all(axis=1)).tolist():
-            self.rows[tuple(places[arg] for arg in candidates.args[row].tolist())].append(row)
+            args = [places[arg] for arg in candidates.args[row].tolist()]
+            self.rows[tuple(sorted(args))].append((row, args))
 
-    def of(self, doc: int, args: Sequence[Span]) -> list[int]:
-        keys = (
-            tuple((doc, part) for part in sorted(each)) for each in product(*map(self.parts, args))
-        )
-        return [row for key in keys for row in self.rows.get(key, ())]
+    def of(self, doc: int, args: Sequence[Span]) -> dict[int, list[int]]:
+        """Each candidate's row, and which of its arguments stands for each of `args`."""
+        choices = product(*([(doc, part) for part in self.parts(arg)] for arg in args))
+        return {
+            row: [places.index(place) for place in roles]
+            for roles in choices
+            for row, places in self.rows.get(tuple(sorted(roles)), ())
+        }
 
 
 def _find_bags(candidates: Candidates, schema: Schema) -> tuple[Ints, Ints]:
@@ -135,8 +139,3 @@ def _find_bags(candidates: Candidates, schema: Schema) -> tuple[Ints, Ints]:
         for places in orders
     ]
     return ids.ravel(), np.array(columns)[which.ravel()]
-
-
-def _order(relation: Relation) -> list[int]:
-    places = offsets(relation.args)
-    return [sorted(places).index(place) for place in places]

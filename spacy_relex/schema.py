@@ -24,7 +24,7 @@ class Class(NamedTuple):
 
 @dataclass(frozen=True)
 class Schema:
-    """A candidate is scored once, with its arguments in text order, for every class.
+    """A candidate is scored once, with its arguments in one order, for every class.
 
     entity_types: The span labels of the training data. They are numbered from 1; 0 is any other.
     multi_label: Whether a candidate can have several classes at once.

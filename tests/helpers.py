@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,7 +11,9 @@ import spacy
 from spacy.training import Example
 from spacy.util import fix_random_seed
 from thinc.api import Adam
+from typer.testing import CliRunner
 
+from spacy_relex.cli import app
 from spacy_relex.corpus.docs import record_to_doc
 from spacy_relex.corpus.reader import input_doc
 from spacy_relex.corpus.record import Record
@@ -34,6 +38,13 @@ def record(markup, *relations, **fields):
             text += words
     listed = [{"label": label, "args": args} for label, *args in relations]
     return Record(text=text, spans=spans, relations=listed, **fields)
+
+
+def parsed(each):
+    """The record with a parse in which each token hangs from the next one of its sentence."""
+    tokens = [token.text for token in spacy.blank("en")(each.text)]
+    heads = [i + (token != "." and i < len(tokens) - 1) for i, token in enumerate(tokens)]
+    return each.model_copy(update={"tokens": tokens, "heads": heads})
 
 
 TOY = [
@@ -88,3 +99,16 @@ def write(path, records):
 
 def read(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
+
+
+def run(*args, code=0):
+    """The output of a `spacy-relex` command."""
+    result = CliRunner().invoke(app, [str(arg) for arg in args], catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result.output
+
+
+def spacy_train(config, train, dev, output, *options):
+    paths = ["--paths.train", train, "--paths.dev", dev, "--output", output]
+    command = [sys.executable, "-m", "spacy", "train", config, *paths, *options]
+    return subprocess.run(command, capture_output=True, text=True)

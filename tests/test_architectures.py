@@ -10,7 +10,17 @@ from thinc.api import Adam
 
 from spacy_relex import RelexError
 from spacy_relex.bridge import get_shim
-from tests.helpers import TOY, all_scores, assert_learned, examples, given, record, train, triples
+from tests.helpers import (
+    TOY,
+    all_scores,
+    assert_learned,
+    examples,
+    given,
+    parsed,
+    record,
+    train,
+    triples,
+)
 
 NAME = "relation_extractor"
 EMBED = {
@@ -41,16 +51,11 @@ MODELS = {
     "attention": model("AttentionCNN", convolution=CONVOLUTION),
     "attention-concatenation": model("AttentionCNN", "Ranking", input_attention="concatenation"),
     "attention-difference": model("AttentionCNN", "Softmax", input_attention="difference"),
+    "aggcn": model("AGGCN", width=24),
+    "gcn": model("AGGCN", "Softmax", width=16, n_heads=0, dense=False, lstm=False, graph="chain"),
     "joint": model("JointCRF", argument_filters=16, context_filters=16, hidden_width=32),
     "joint-softmax": model("JointCRF", context_filters=16, gap_features=False, crf=False),
 }
-
-
-def parsed(each):
-    """The record with a parse in which each token hangs from the next."""
-    tokens = [token.text for token in spacy.blank("en")(each.text)]
-    heads = [min(i + 1, len(tokens) - 1) for i in range(len(tokens))]
-    return each.model_copy(update={"tokens": tokens, "heads": heads})
 
 
 RECORDS = [parsed(each) for each in TOY]
@@ -114,8 +119,9 @@ def test_two_processes_after_the_parent_has_predicted(nlp, request):
     ] == expected
 
 
-def test_a_missing_parse_is_an_error():
-    nlp = train(RECORDS, 0, model=MODELS["crcnn"])
+@pytest.mark.parametrize("name", ["crcnn", "aggcn"])
+def test_a_missing_parse_is_an_error(name):
+    nlp = train(RECORDS, 0, model=MODELS[name])
     with pytest.raises(RelexError, match="Put a parser"):
         nlp(given(nlp, "[Initech|ORG] hired [Bob|PERSON]."))
 

@@ -67,7 +67,7 @@ def test_candidates_equal_brute_force(blank, texts, arity, max_sentences, max_di
             and args[-1].start - args[0].end <= max_distance
             and sentence_of(args[-1].start) - sentence_of(args[0].end - 1) < max_sentences
         ]
-    assert [tuple(found.layout.spans[i] for i in args) for args in found.args] == expected
+    assert [tuple(found.layout.spans[i] for i in sorted(args)) for args in found.args] == expected
     bounds = found.layout.bounds[found.args]
     assert (found.windows[:, :1] <= bounds[:, :, 0]).all()
     assert (found.windows[:, 1:] >= bounds[:, :, 1]).all()

@@ -18,12 +18,17 @@ def init_config(
     bags: Annotated[
         bool, Option("--bags", help="Train on bags, for a corpus that `label` has made.")
     ] = False,
+    corpus_parse: Annotated[
+        bool, Option("--corpus-parse", help="Use the corpus's own tags and trees, not a parser's.")
+    ] = False,
     lang: Lang = "en",
     force: Force = False,
 ) -> None:
     """Write a config for `spacy train`."""
     check_outputs([], [output], [".cfg"], force)
-    config = make_config(preset, lang=lang, train_ner=train_ner, bags=bags)
+    config = make_config(
+        preset, lang=lang, train_ner=train_ner, bags=bags, corpus_parse=corpus_parse
+    )
     with writing(output) as temporary:
         config.to_disk(temporary, interpolate=False)
     print(f"Wrote {output}. Train with:")

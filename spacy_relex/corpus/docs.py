@@ -84,7 +84,7 @@ def make_doc(record: Record, nlp: Language) -> Doc:
     )
     for number, i in enumerate(numbers[:-1]):
         heads[i] = numbers[record.heads[number]] if record.heads else i
-        deps[i] = record.deps[number] if record.deps else "dep"
+        deps[i] = (record.deps and record.deps[number]) or "dep"
         tags[i] = record.tags[number] if record.tags else ""
     parse: dict[str, Any] = {"heads": heads, "deps": deps} if record.heads else {}
     return Doc(nlp.vocab, words=words, spaces=spaces, tags=tags if record.tags else None, **parse)

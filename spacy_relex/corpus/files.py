@@ -1,12 +1,13 @@
 """Reading and writing the two native kinds of corpus file, `.jsonl` and `.spacy`."""
 
+import gzip
 import json
 import os
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
@@ -19,17 +20,22 @@ from .record import Record, at
 SUFFIXES = (".jsonl", ".spacy")
 
 
+def open_text(path: Path, errors: str = "strict") -> IO[str]:
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    return opener(path, "rt", encoding="utf-8-sig", errors=errors)
+
+
 def read_lines(path: Path) -> Iterator[tuple[str, str]]:
     """Each line that isn't blank, without its line ending, after its place."""
-    with reading(path), path.open(encoding="utf-8-sig") as file:
+    with reading(path), open_text(path) as file:
         for number, line in enumerate(file, 1):
             if line.strip():
                 yield f"{path}:{number}", line.rstrip("\n")
 
 
 def read_text(path: Path) -> str:
-    with reading(path):
-        return path.read_text(encoding="utf-8-sig")
+    with reading(path), open_text(path) as file:
+        return file.read()
 
 
 @contextmanager
@@ -38,6 +44,8 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise RelexError(f"{path}: {error.strerror or error}") from None
+    except (EOFError, zlib.error):
+        raise RelexError(f"{path}: the file is damaged.") from None
     except UnicodeDecodeError:
         raise RelexError(f"{path}: the file isn't UTF-8 text. Save it as UTF-8.") from None
 
@@ -79,7 +87,7 @@ def read_doc_bin(path: Path, vocab: Vocab) -> Iterator[Doc]:
             doc_bin = DocBin().from_disk(path)
     except RelexError:
         raise
-    except (ValueError, KeyError, TypeError, zlib.error):
+    except (ValueError, KeyError, TypeError):
         raise RelexError(f"{path}: the file is damaged, or no .spacy file.") from None
     yield from doc_bin.get_docs(vocab)
 

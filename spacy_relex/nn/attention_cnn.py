@@ -32,6 +32,7 @@ class AttentionCNN(Network):
         self,
         *,
         token_width: int,
+        arity: int = 2,
         convolution: MakeConvolution,
         input_attention: Fusion | None,
         attentive_pooling: bool,
@@ -44,7 +45,7 @@ class AttentionCNN(Network):
         self.needs_parse = self.convolution.uses_path
         self.output_width = width = self.convolution.output_width // copies
         self.bias = nn.Parameter(torch.zeros(width))
-        self.similarity = nn.Parameter(torch.zeros(2, token_width)) if input_attention else None
+        self.similarity = nn.Parameter(torch.zeros(arity, token_width)) if input_attention else None
         self.attentive_pooling = attentive_pooling
         if attentive_pooling:
             self.correlation = nn.Parameter(torch.ones(width))  # The diagonal of the paper's U.

@@ -1,6 +1,9 @@
 """What a network is given, and what it must do with it."""
 
+from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from operator import neg
 from typing import NamedTuple, Self
 
 import torch
@@ -15,7 +18,7 @@ class Batch:
 
     spans: (spans, 2) The ranges of all spans.
     span_types: (spans,)
-    args: (candidates, arity) Indices of spans, in text order.
+    args: (candidates, arity) Indices of spans. Those of a pair are in text order.
     windows: (candidates, 2) The range that a candidate may look at.
     allowed: (candidates, classes) Which classes are possible.
     heads: (tokens,) Each token's syntactic head, for networks that need a parse.
@@ -82,6 +85,7 @@ class Predictor(nn.Module):
 
     needs_parse = False
     pairs_only = False
+    trains_in_bfloat16 = False
     multi_label = False
 
     def loss(self, tokens: Tensor, batch: Batch, gold: Gold) -> Tensor:
@@ -97,6 +101,7 @@ class Network(nn.Module):
     output_width: int
     needs_parse = False
     pairs_only = False
+    trains_in_bfloat16 = False
 
     def forward(self, tokens: Tensor, batch: Batch, class_vectors: Tensor) -> Tensor:
         """(tokens, token_width) -> (candidates, output_width).
@@ -113,6 +118,29 @@ def unroll(ranges: Tensor) -> tuple[Tensor, Tensor]:
     owners = torch.repeat_interleave(lengths)
     positions = torch.arange(len(owners), device=ranges.device)
     return positions + (ends - lengths.cumsum(0))[owners], owners
+
+
+def distinct_windows(windows: Tensor) -> tuple[Tensor, Tensor]:
+    """The distinct rows of (n, 2), and which of them each row is."""
+    keys, copies = (windows[:, 0] << 32 | windows[:, 1]).unique(return_inverse=True)
+    return torch.stack([keys >> 32, keys & 0xFFFFFFFF], 1), copies
+
+
+def length_chunks(
+    lengths: list[int], max_size: int, least_share: float = 0.0
+) -> Iterator[tuple[slice, int]]:
+    """Cut falling lengths into runs, each with its longest length.
+
+    Padded to that length, a run has at most `max_size` items, and no row is shorter than
+    `least_share` of it.
+    """
+    start = 0
+    while start < len(lengths):
+        longest = lengths[start]
+        limit = min(start + max(max_size // longest, 1), len(lengths))
+        end = bisect_right(lengths, -least_share * longest, start, limit, key=neg)
+        yield slice(start, end), longest
+        start = end
 
 
 def range_means(tokens: Tensor, ranges: Tensor) -> Tensor:

@@ -25,6 +25,7 @@ class CNN(Network):
         self,
         *,
         token_width: int,
+        arity: int = 2,
         convolution: MakeConvolution,
         hidden_width: int = 0,
         lexical_features: bool = False,
@@ -40,7 +41,7 @@ class CNN(Network):
             else None
         )
         self.lexical_features = lexical_features
-        self.output_width = (hidden_width or width) + 6 * token_width * lexical_features
+        self.output_width = (hidden_width or width) + 3 * arity * token_width * lexical_features
 
     def forward(self, tokens: Tensor, batch: Batch, class_vectors: Tensor) -> Tensor:
         features = self.convolution(tokens, batch, self.pool)

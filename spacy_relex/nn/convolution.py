@@ -6,14 +6,14 @@ row of a small table, one row for each code under each tap of the filter. A pair
 token, a *cell*, is then a sum of a few rows.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .batch import Batch, unroll
+from .batch import Batch, distinct_windows, length_chunks, unroll
 from .positions import PathPlace, distance_codes, path_codes
 
 Activation = Literal["tanh", "relu"]
@@ -99,7 +99,7 @@ class SplitConvolution(nn.Module):
         lengths, order = (batch.windows[:, 1] - batch.windows[:, 0]).sort(descending=True)
         pooled = [
             pool(self._cells(tables, batch[order[rows]], window_starts[order[rows]], length))
-            for rows, length in _chunks(lengths.tolist(), CHUNK_VALUES // self.output_width)
+            for rows, length in length_chunks(lengths.tolist(), CHUNK_VALUES // self.output_width)
         ]
         return torch.cat(pooled)[order.argsort()]
 
@@ -132,9 +132,8 @@ class SplitConvolution(nn.Module):
 
 def lay_out_windows(tokens: Tensor, windows: Tensor, gap: int) -> tuple[Tensor, Tensor]:
     """Copy each distinct window once, with zeros after it. Also say where each pair's starts."""
-    scale = len(tokens) + 1
-    keys, copies = (windows[:, 0] * scale + windows[:, 1]).unique(return_inverse=True)
-    starts, ends = keys // scale, keys % scale
+    distinct, copies = distinct_windows(windows)
+    starts, ends = distinct.unbind(1)
     positions, owners = unroll(torch.stack([starts, ends + gap], 1))
     text = tokens.index_select(0, positions.clamp(max=len(tokens) - 1))
     lengths = ends + gap - starts
@@ -147,12 +146,3 @@ def convolve(text: Tensor, filters: Tensor) -> Tensor:
     image = text.T[None, :, None]
     output = functional.conv2d(image, filters.unsqueeze(2), padding=(0, width // 2))[0, :, 0].T
     return output if width % 2 else output[1:]
-
-
-def _chunks(lengths: list[int], max_cells: int) -> Iterator[tuple[slice, int]]:
-    """Cut falling window lengths into runs of at most `max_cells` cells, padding included."""
-    start = 0
-    while start < len(lengths):
-        end = start + max(max_cells // lengths[start], 1)
-        yield slice(start, end), lengths[start]
-        start = end

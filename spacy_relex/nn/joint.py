@@ -32,6 +32,7 @@ class SpanEncoder(nn.Module):
     def forward(self, tokens: Tensor, spans: Tensor, windows: Tensor) -> Tensor:
         """Each window is convolved once. (tokens, width), (n, 2), (n, 2) -> (n, output_width)"""
         text, origins = lay_out_windows(tokens, windows, gap=1)
+        text, origins = functional.pad(text, (0, 0, 1, 0)), origins + 1
         arguments, contexts = (
             torch.tanh(convolve(text, layer.weight) + cast(Tensor, layer.bias))
             for layer in (self.arguments, self.contexts)
@@ -40,7 +41,8 @@ class SpanEncoder(nn.Module):
         lengths = windows[:, 1] - windows[:, 0]
         parts = [
             k_max(contexts, origins, starts, 1, self.k),
-            k_max(arguments, origins + starts, ends - starts, 1, self.k),
+            # Every bigram that touches the span, the two across its edges included.
+            k_max(arguments, origins + starts - 1, ends - starts + 1, 1, self.k),
             k_max(contexts, origins + lengths - 1, lengths - ends, -1, self.k),
         ]
         return torch.cat(parts, 1)

@@ -11,22 +11,29 @@ FOLDER = Path(__file__).parent
 #: The files that make up each preset. Later ones are laid over earlier ones.
 PRESETS = {
     "fast": ["base", "fast"],
-    "cnn": ["base", "parsed", "cnn"],
-    "crcnn": ["base", "parsed", "crcnn"],
-    "attention_cnn": ["base", "parsed", "attention_cnn"],
-    "pcnn": ["base", "parsed", "pcnn"],
+    "cnn": ["base", "parsed", "convolution", "cnn"],
+    "crcnn": ["base", "parsed", "convolution", "crcnn"],
+    "attention_cnn": ["base", "parsed", "convolution", "attention_cnn"],
+    "pcnn": ["base", "parsed", "convolution", "pcnn"],
     "pcnn_bags": ["base", "pcnn", "pcnn_bags", "bags"],
+    "aggcn": ["base", "parsed", "aggcn"],
     "joint_crf": ["base", "joint_crf"],
 }
 SECTIONS = ["paths", "system", "nlp", "components", "corpora", "training", "initialize"]
 
 
 def make_config(
-    preset: str = "fast", *, lang: str = "en", train_ner: bool = False, bags: bool = False
+    preset: str = "fast",
+    *,
+    lang: str = "en",
+    train_ner: bool = False,
+    bags: bool = False,
+    corpus_parse: bool = False,
 ) -> Config:
     """A config for `spacy train`: on given spans, or with a recogniser that trains beside it.
 
-    `bags` trains any preset on bags, as `pcnn_bags` does.
+    `bags` trains any preset on bags, as `pcnn_bags` does. With `corpus_parse`, a preset that would
+    source a tagger and a parser reads the corpus's own tags and trees instead.
     """
     if preset not in PRESETS:
         raise RelexError(f"There is no preset {preset!r}. The presets are {listing(PRESETS)}.")
@@ -41,6 +48,20 @@ def make_config(
     config["nlp"]["lang"] = lang
     if "base" in config["paths"]:
         config["paths"]["base"] = f"{lang}_core_{'web' if lang in ('en', 'zh') else 'news'}_lg"
+    if corpus_parse and "parsed" in parts:
+        for name in config["training"]["frozen_components"]:
+            config["nlp"]["pipeline"].remove(name)
+            del config["components"][name]
+        del config["training"]["score_weights"]
+        config["training"]["frozen_components"] = []
+        # Words must be learned where the frozen encoder no longer says anything about them.
+        embed = config["components"]["relation_extractor"]["model"]["tok2vec"]
+        embed.update(
+            tensor_width=0,
+            attrs=["NORM", "TAG", "DEP"],
+            rows=[10000, 200, 500],
+            widths=[48, 24, 24],
+        )
     if train_ner:
         config["nlp"]["pipeline"].insert(-1, "ner")
     if "bags" in parts:

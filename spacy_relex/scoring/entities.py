@@ -7,11 +7,12 @@ from spacy.scorer import Scorer
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..spans import find_spans
+from ..spans import UNTYPED, find_spans
 
 
 def typed_spans(doc: Doc, spans_key: str | None) -> list[Span]:
-    return list(find_spans(doc, spans_key) or find_spans(doc) or ())
+    spans = find_spans(doc, spans_key) or find_spans(doc) or ()
+    return [span for span in spans if span.label_ not in ("", UNTYPED)]
 
 
 def score_entities(examples: Iterable[Example], spans_key: str | None = None) -> dict[str, Any]:

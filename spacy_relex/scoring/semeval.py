@@ -32,15 +32,20 @@ def official_scores(gold: Mapping[Any, Answer], answers: Mapping[Any, Answer]) -
 
 
 def score_semeval(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-    gold, answers = {}, {}
+    gold: dict[Hashable, Answer] = {}
+    answers: dict[Hashable, Answer] = {}
     for number, example in enumerate(examples):
-        gold.update(_best_answers(number, get_relations(example.reference)))
-        answers.update(_best_answers(number, judged_predictions(example)))
+        sides = (gold, get_relations(example.reference)), (answers, judged_predictions(example))
+        for table, relations in sides:
+            table.update(
+                ((number, args), answer) for args, answer in best_answers(relations).items()
+            )
     return official_scores(gold, answers)
 
 
-def _best_answers(number: int, relations: Iterable[Relation]) -> dict[Hashable, Answer]:
+def best_answers(relations: Iterable[Relation]) -> dict[frozenset, Answer]:
+    """For each set of arguments, its best relation."""
     return {
-        (number, frozenset(offsets(relation.args))): (relation.label, offsets(relation.args))
+        frozenset(offsets(relation.args)): (relation.label, offsets(relation.args))
         for relation in sorted(relations, key=lambda relation: relation.score)
     }

@@ -1,27 +1,11 @@
 import json
-import subprocess
-import sys
 
 import pytest
 import spacy
 from spacy.util import load_config
-from typer.testing import CliRunner
 
-from spacy_relex.cli import app
 from spacy_relex.presets import PRESETS, make_config
-from tests.helpers import ROOT, SAMPLE, TOY, needs_sm, read, triples, write
-
-
-def run(*args, code=0):
-    result = CliRunner().invoke(app, [str(arg) for arg in args], catch_exceptions=False)
-    assert result.exit_code == code, result.output
-    return result.output
-
-
-def spacy_train(config, train, dev, output, *options):
-    paths = ["--paths.train", train, "--paths.dev", dev, "--output", output]
-    command = [sys.executable, "-m", "spacy", "train", config, *paths, *options]
-    return subprocess.run(command, capture_output=True, text=True)
+from tests.helpers import ROOT, SAMPLE, TOY, needs_sm, read, run, spacy_train, triples, write
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +53,8 @@ def test_the_extractor_can_be_sourced_into_spacys_pipeline(end_to_end):
 
 
 @needs_sm
-def test_a_preset_with_a_parse_sees_the_parsers_own_trees(tmp_path):
+@pytest.mark.parametrize("preset", ["crcnn", "aggcn"])
+def test_a_preset_with_a_parse_sees_the_parsers_own_trees(preset, tmp_path):
     corpus = write(tmp_path / "a.jsonl", TOY)
     options = [
         "--paths.base",
@@ -80,7 +65,7 @@ def test_a_preset_with_a_parse_sees_the_parsers_own_trees(tmp_path):
         "10",
     ]
     options += ["--components.relation_extractor.model.tok2vec.include_static_vectors", "false"]
-    result = spacy_train(ROOT / "configs" / "crcnn.cfg", corpus, corpus, tmp_path, *options)
+    result = spacy_train(ROOT / "configs" / f"{preset}.cfg", corpus, corpus, tmp_path, *options)
     assert result.returncode == 0, result.stderr
     text = "The old firm that Ada founded was quickly sold to a rival."
     ours = spacy.load(tmp_path / "model-last", disable=["relation_extractor"])(text)

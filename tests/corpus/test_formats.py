@@ -1,11 +1,14 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from spacy_relex import RelexError
 from spacy_relex.corpus.convert import split
 from spacy_relex.corpus.files import to_docs
 from spacy_relex.corpus.formats import read_corpus
+from spacy_relex.corpus.formats.tacred import to_forest
 from spacy_relex.spans import find_spans
 from tests.helpers import DATA, TOY, needs_data, triples
 
@@ -112,3 +115,16 @@ def test_public_corpora_keep_all_their_annotation(blank, name, counts):
         sum(len(find_spans(d)) for d in docs),
         sum(len(d._.relations) for d in docs),
     ) == counts
+
+
+@given(st.integers(1, 9).flatmap(lambda n: st.lists(st.integers(-1, n), min_size=n, max_size=n)))
+def test_any_graph_becomes_a_forest(heads):
+    parents = to_forest(heads)
+    for token in range(len(heads)):
+        for _ in heads:
+            token = parents[token]
+        assert parents[token] == token
+
+
+def test_a_detached_token_hangs_from_the_attached_one_before_it():
+    assert to_forest([-1, 0, 2, -1]) == [1, 1, 1, 2]

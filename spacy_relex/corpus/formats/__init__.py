@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...errors import RelexError, listing
-from ..files import reading
+from ..files import open_text, reading
 from ..record import Record
-from . import distant, docbin, native, opennre, semeval, spert
+from . import distant, docbin, native, opennre, semeval, spert, tacred
 
 #: The first that recognises a file reads it.
 FORMATS = {
     "spacy": docbin,
     "semeval": semeval,
     "spert": spert,
+    "tacred": tacred,
     "opennre": opennre,
     "nyt": distant,
     "jsonl": native,
@@ -28,7 +29,7 @@ def read_corpus(path: Path, format: str | None = None) -> Iterator[Record]:
 
 
 def recognise_format(path: Path) -> str:
-    with reading(path), path.open(encoding="utf-8-sig", errors="replace") as file:
+    with reading(path), open_text(path, errors="replace") as file:
         start = file.read(2**18)
     for name, module in FORMATS.items():
         if module.recognise(start):

@@ -1,0 +1,46 @@
+"""Time an extractor beside the same network run once for each pair.
+
+Usage: python -m benchmarks.sharing PIPELINE CORPUS
+
+Everything before the extractor, such as the parser, has already run. The second side gets one
+copy of the sentence for each candidate, or for each ordered pair, as other toolkits would.
+"""
+
+import sys
+from dataclasses import replace
+from itertools import permutations
+from pathlib import Path
+
+from spacy.tokens import Doc, Span
+
+from spacy_relex.corpus.reader import read_examples
+from spacy_relex.pipelines import extractors, load_pipeline
+
+from .timing import seconds
+
+
+def alone(args: tuple[Span, ...]) -> Doc:
+    doc = args[0].doc.copy()
+    doc.set_ents([Span(doc, arg.start, arg.end, arg.label) for arg in args])
+    return doc
+
+
+def main(pipeline: str, corpus: str) -> None:
+    nlp = load_pipeline(pipeline)
+    [pipe] = extractors(nlp)
+    examples = read_examples(Path(corpus), nlp, annotate=nlp.pipe_names[:-1])
+    docs = [example.predicted for example in examples]
+
+    def compare(name: str, copies: list[Doc]) -> None:
+        shared, apart = (seconds(lambda: list(pipe.pipe(side))) for side in (docs, copies))  # noqa: B023
+        print(f"{len(copies)} {name}: {shared:.2f} s, against {apart:.2f} s, {apart / shared:.1f}x")
+
+    compare(
+        "candidates", [alone(each.args) for found in pipe.score_candidates(docs) for each in found]
+    )
+    pipe.schema = replace(pipe.schema, rules=replace(pipe.schema.rules, types={}))
+    compare("ordered pairs", [alone(pair) for doc in docs for pair in permutations(doc.ents, 2)])
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

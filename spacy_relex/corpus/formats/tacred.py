@@ -1,0 +1,70 @@
+"""TACRED's JSON, and that of the PubMed n-ary corpus: inclusive token offsets, and a parse."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ..files import read_json_array
+from ..record import Record, at
+from .pairs import pair_record
+from .tokens import Tokens
+
+ROLES = ("subj", "obj", "first", "second", "third")
+
+
+def recognise(start: str) -> bool:
+    return start.lstrip().startswith("[") and ('"subj_start"' in start or '"first_start"' in start)
+
+
+def read(path: Path) -> Iterator[Record]:
+    for place, item in read_json_array(path):
+        with at(place):
+            tokens = Tokens(item["token"])
+            # The n-ary files give no types. Each of their roles is filled by one kind of entity.
+            spans = [
+                tokens.span(
+                    int(item[f"{role}_start"]),
+                    int(item[f"{role}_end"]) + 1,
+                    item.get(f"{role}_type", role.upper()),
+                )
+                for role in ROLES
+                if f"{role}_start" in item
+            ]
+            heads = [int(head) for head in item.get("stanford_head", ())]
+            record = pair_record(
+                tokens.text,
+                spans,
+                item["relation"],
+                id=item.get("id"),
+                tokens=tokens.words,
+                tags=item.get("stanford_pos"),
+                heads=to_forest(heads) or None,
+                deps=item.get("stanford_deprel"),
+                place=place,
+            )
+        yield record
+
+
+def to_forest(heads: Sequence[int]) -> list[int]:
+    """From heads that count from 1, with 0 for a root and -1 for a detached token, to spaCy's.
+
+    A detached token hangs from the nearest attached one before it, or else from the first root.
+    So does one token of each cycle, from the root.
+    """
+    if not all(-1 <= head <= len(heads) for head in heads):
+        raise ValueError("a head lies outside the text")
+    root = heads.index(0) if 0 in heads else 0
+    parents, anchor = [], root
+    for token, head in enumerate(heads):
+        parents.append(anchor if head < 0 else head - 1 if head else token)
+        anchor = token if head >= 0 else anchor
+    rooted = {root, *(token for token, head in enumerate(heads) if head == 0)}
+    parents[root : root + 1] = [root] * bool(heads)
+    for token in range(len(heads)):
+        trail = set()
+        while token not in rooted:
+            if token in trail:
+                parents[token] = root
+            trail.add(token)
+            token = parents[token]
+        rooted |= trail
+    return parents

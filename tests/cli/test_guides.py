@@ -1,0 +1,45 @@
+"""The commands in the manual, run as they stand."""
+
+import csv
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+from spacy_relex.corpus.files import read_records
+from tests.helpers import ROOT, SAMPLE, needs_sm, run
+
+
+def follow(page, heading):
+    """Run the first block of commands under a heading."""
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8").partition(heading)[2]
+    shutil.copytree(SAMPLE, "assets/sample", dirs_exist_ok=True)
+    for line in re.search(r"```sh\n(.*?)```", text, re.DOTALL)[1].splitlines():
+        program, *args = shlex.split(line)
+        if program == "spacy-relex":
+            run(*args)
+        else:
+            subprocess.run([sys.executable, *args], check=True, capture_output=True)
+
+
+def table(path):
+    with open(path, encoding="utf-8") as file:  # noqa: PTH123
+        return [(row["head"], row["label"], row["tail"]) for row in csv.DictReader(file)]
+
+
+@needs_sm
+def test_from_a_table_of_facts_to_new_facts(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    follow("distant.md", "## From a table of facts")
+    true = {
+        (names[head], relation.label, names[tail])
+        for path in SAMPLE.glob("*.jsonl")
+        for each in read_records(path)
+        for names in [[each.text[span.start : span.end] for span in each.spans]]
+        for relation in each.relations
+        for head, tail in [relation.args]
+    }
+    new = table("new_facts.csv")
+    assert not set(new) & set(table(SAMPLE / "facts.csv"))
+    assert len(set(new[:10]) & true) >= 3
