@@ -18,6 +18,7 @@ threshold = null
 symmetric = []
 bags = null
 overwrite_ents = false
+wrong_spans = 0.0
 entity_labels = {}
 scorer = {"@scorers": "spacy-relex.Scorer.v1"}
 candidates = {"@misc": "spacy-relex.Candidates.v1"}
@@ -52,6 +53,7 @@ def make_relation_extractor(
     threshold: float | dict[str, float] | list[list] | None,
     bags: Literal["at_least_one", "attention", "mean"] | None,
     overwrite_ents: bool,
+    wrong_spans: float,
     scorer: Callable | None,
 ) -> Any:
     from spacy_relex.component import RelationExtractor
@@ -68,6 +70,7 @@ def make_relation_extractor(
         threshold=dict(threshold) if isinstance(threshold, list) else threshold,
         bags=bags,
         overwrite_ents=overwrite_ents,
+        wrong_spans=wrong_spans,
         scorer=scorer,
     )
 

@@ -3,7 +3,8 @@
 Usage: python -m benchmarks.accuracy CORPUS_FOLDER PRESET... [--seeds 0 1] [--metric M]
            [-- OPTIONS]
 
-The folder holds train.jsonl, dev.jsonl and test.jsonl. OPTIONS go to `spacy train`.
+The folder holds train.jsonl, dev.jsonl and test.jsonl. A PRESET may be a .cfg file. OPTIONS go to
+`spacy train`.
 """
 
 import subprocess
@@ -23,12 +24,14 @@ COLUMNS = {
     "bags": ["bag_auc", "bag_best_f", "bag_p@100", "bag_p@200", "bag_p@300"],
     "joint": ["joint_f", "joint_ents_f", "joint_rel_f", "ents_f", "rel_micro_f"],
 }
+END_TO_END = ["ents_f", "rel_micro_f", "rel_strict_f"]
 
 
 def train(preset: str, corpus: Path, seed: int, output: Path, options: list[str]) -> float:
     """Return the minutes that it took."""
     start = time.perf_counter()
-    command = [sys.executable, "-m", "spacy", "train", f"configs/{preset}.cfg", "--output", output]
+    config = preset if preset.endswith(".cfg") else f"configs/{preset}.cfg"
+    command = [sys.executable, "-m", "spacy", "train", config, "--output", output]
     command += ["--paths.train", corpus / "train.jsonl", "--paths.dev", corpus / "dev.jsonl"]
     command += ["--system.seed", seed, *options]
     subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
@@ -42,15 +45,20 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--metric", default="micro")
     parser.add_argument("--ignore-type", nargs="+", default=[])
+    parser.add_argument("--output", type=Path, help="Keep the last pipeline in this folder.")
     cut = [*sys.argv, "--"].index("--")
     args, options = parser.parse_args(sys.argv[1:cut]), sys.argv[cut + 1 :]
     for preset in args.presets:
         for seed in args.seeds:
             with TemporaryDirectory() as folder:
-                minutes = train(preset, args.corpus, seed, Path(folder), options)
-                nlp = load_pipeline(Path(folder, "model-best"))
+                output = args.output or Path(folder)
+                minutes = train(preset, args.corpus, seed, output, options)
+                nlp = load_pipeline(output / "model-best")
             scores = evaluate(nlp, args.corpus / "test.jsonl", args.metric, args.ignore_type)
             cells = [f"{name} {100 * scores[name]:.2f}" for name in COLUMNS[args.metric]]
+            raw = scores.get("end_to_end", scores)
+            if raw.get("rel_strict_f") and raw["ents_f"]:
+                cells += [f"end to end {name} {100 * raw[name]:.2f}" for name in END_TO_END]
             chosen_by = max(
                 weights := nlp.config["training"]["score_weights"],
                 key=lambda key: weights[key] or 0,

@@ -16,6 +16,7 @@ from .nn.convolution import Activation, SplitConvolution
 from .nn.joint import JointClassifier
 from .nn.objectives import Distance, Objective, Ranking, Sigmoid, Softmax
 from .nn.pcnn import PCNN
+from .nn.span_pair import SpanPair
 
 MakeObjective = Callable[..., Objective]
 
@@ -128,6 +129,16 @@ def build_aggcn(
     )
     network = partial(AGGCN, encoder=encoder, width=width, graph=graph, path_pooling=path_pooling)
     return _classifier(tok2vec, network, objective or Ranking, type_width)
+
+
+def build_span_pair(
+    tok2vec: Model,
+    objective: MakeObjective | None = None,
+    type_width: int = 32,
+    hidden_width: int = 512,
+) -> Model:
+    network = partial(SpanPair, hidden_width=hidden_width)
+    return _classifier(tok2vec, network, objective or Sigmoid, type_width)
 
 
 def build_joint_crf(

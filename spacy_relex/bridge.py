@@ -24,10 +24,6 @@ from .nn.batch import Batch, Gold, Predictor, Task
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))
 
-#: With these instructions, a network of large matrix products trains far faster in bfloat16.
-#: Its weights, and prediction, stay float32.
-HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
-
 
 class PredictorShim(PyTorchShim):
     """Holds a `Predictor`, which can only be built once the task is known."""
@@ -46,7 +42,7 @@ class PredictorShim(PyTorchShim):
         if task.arity != 2 and self.predictor.pairs_only:
             raise RelexError(
                 f"The relations have {task.arity} arguments, and this network takes only pairs. "
-                "spacy-relex.AGGCN.v1 takes any number."
+                "spacy-relex.AGGCN.v1 and spacy-relex.SpanPair.v1 take any number."
             )
 
     def set_mode(self, is_train: bool, dropout: float) -> None:
@@ -140,8 +136,7 @@ def _forward(model: Model, task: Candidates | Lesson, is_train: bool) -> tuple[A
     gold = Gold(tensor(task.classes), bags, tensor(task.span_types))
     # A batch without candidates still sends a gradient, of zeros: a shared encoder only learns
     # from its other listeners once the last one has answered.
-    with torch.autocast("cpu", enabled=HAS_BFLOAT16 and shim.predictor.trains_in_bfloat16):
-        loss = shim.predictor.loss(tokens, batch, gold) if candidates.has_work else tokens.sum() * 0
+    loss = shim.predictor.loss(tokens, batch, gold) if candidates.has_work else tokens.sum() * 0
 
     def backprop(d_loss: float) -> None:
         (loss * d_loss).backward()

@@ -11,7 +11,7 @@ from spacy.tokens import Doc, Span
 from .layout import Bools, Ints, Layout
 from .rules import Rules
 from .schema import Schema
-from .spans import UNTYPED, require_spans
+from .spans import entity_type, require_spans
 
 
 @dataclass(frozen=True)
@@ -113,11 +113,6 @@ class Suggester:
         args = args[possible]
         windows = find_windows(layout, args, self.schema.rules.max_tokens)
         return Candidates(layout, span_types, args, windows, allowed[possible])
-
-
-def entity_type(span: Span, entity_labels: Mapping[str, str]) -> str:
-    label = span.label_
-    return entity_labels.get(label, label) or UNTYPED
 
 
 def nearby_tuples(layout: Layout, rules: Rules) -> Ints:

@@ -9,9 +9,10 @@ from spacy.pipeline import Pipe, TrainablePipe
 from spacy.tokens import Doc, Span
 from thinc.api import Model, to_numpy
 
-from .candidates import Suggester, entity_type
+from .candidates import Suggester
 from .errors import RelexError, listing
 from .pipelines import recognisers
+from .spans import entity_type
 
 #: The entity types of spaCy's English, Chinese and Japanese pipelines.
 ONTONOTES = frozenset(

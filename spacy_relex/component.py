@@ -1,12 +1,11 @@
 """The `relation_extractor` pipeline component."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
@@ -16,6 +15,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from wasabi import msg
 
 from . import saving
+from .augment import draw_wrong_spans, join_at_random
 from .bridge import get_shim, initialize_tok2vec
 from .candidates import Scored, Suggester
 from .checks import EncoderCheck, LabelCheck
@@ -51,6 +51,7 @@ class RelationExtractor(TrainablePipe):
         threshold: Threshold,
         bags: Strategy | None,
         overwrite_ents: bool,
+        wrong_spans: float,
         scorer: Callable | None,
     ) -> None:
         register_extensions(take_over=True)
@@ -64,6 +65,7 @@ class RelationExtractor(TrainablePipe):
         self.threshold = threshold
         self.bags = bags
         self.overwrite_ents = overwrite_ents
+        self.wrong_spans = wrong_spans
         self.scorer = scorer
         self.schema: Schema | None = None
         self.encoder_check = EncoderCheck()
@@ -165,7 +167,10 @@ class RelationExtractor(TrainablePipe):
         if not any(len(example.predicted) for example in examples):
             return losses
         annotations = [Annotation(example, self.spans_key) for example in examples]
-        lesson = make_lesson(annotations, self.suggester, _join_at_random(annotations), self.bags)
+        if self.wrong_spans and not self.predicts_types:
+            for each in annotations:
+                each.spans += draw_wrong_spans(each, self.spans_key, self.wrong_spans)
+        lesson = make_lesson(annotations, self.suggester, join_at_random(annotations), self.bags)
         self._report_misses(lesson.missed)
         self.encoder_check.forget()
         set_dropout_rate(self.model, drop)
@@ -217,8 +222,8 @@ class RelationExtractor(TrainablePipe):
         self._print_summary(found, len(missed))
 
     def _print_summary(self, found: Survey, n_missed: int) -> None:
-        kept = f"{found.n_relations - n_missed} of {found.n_relations} gold relations"
-        share = 1 - n_missed / max(found.n_relations, 1)
+        total = len(found.sightings)
+        kept, share = f"{total - n_missed} of {total} gold relations", 1 - n_missed / max(total, 1)
         msg.info(f"{self.name}: the candidates keep {kept} ({share:.1%})")
         print(found.schema.rules.describe())
         if found.n_extra_labels and not (self.bags or get_shim(self.model).predictor.multi_label):
@@ -265,13 +270,3 @@ class RelationExtractor(TrainablePipe):
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         saving.load(self, lambda name: Path(path, name).read_bytes(), str(path))
         return self
-
-
-def _join_at_random(annotations: Sequence[Annotation]) -> np.ndarray:
-    """Read some texts as the continuation of the one before.
-
-    In a document, a headline or a sentence that ends in "Inc." runs into the next. A model that
-    has only seen single sentences would find relations across that seam.
-    """
-    complete = np.array([each.complete for each in annotations])
-    return np.append(False, complete[1:] & complete[:-1]) & (np.random.random(len(complete)) < 0.5)

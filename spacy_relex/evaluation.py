@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.language import Language
 from spacy.training import Example
@@ -14,7 +14,7 @@ from .scoring.accuracy import score_accuracy
 from .scoring.bags import score_bags
 from .scoring.entities import score_entities
 from .scoring.joint import score_joint
-from .scoring.relations import score_extractor
+from .scoring.relations import score_extractor, score_relations
 from .scoring.semeval import score_semeval
 from .streams import progress
 
@@ -27,6 +27,13 @@ METRICS: dict[str, Callable[..., dict[str, Any]]] = {
 }
 
 
+class Predictions(NamedTuple):
+    """A corpus as a pipeline annotates it: given the gold spans, and from raw text."""
+
+    on_gold_spans: list[Example] | None
+    end_to_end: list[Example] | None
+
+
 def evaluate(
     nlp: Language, corpus: Path, metric: str = "micro", ignore_types: Collection[str] = ()
 ) -> dict[str, Any]:
@@ -34,26 +41,41 @@ def evaluate(
 
     An extractor that finds its own spans is never given any. `ignore_types` is for "joint".
     """
+    return make_scorer(nlp, metric, ignore_types)(predict_both_ways(nlp, corpus))
+
+
+def make_scorer(
+    nlp: Language, metric: str, ignore_types: Collection[str]
+) -> Callable[[Predictions], dict[str, Any]]:
     if metric not in METRICS:
         raise RelexError(f"There is no metric {metric!r}. The metrics are {listing(METRICS)}.")
-    pipes = require_extractors(nlp)
-    settings = {
-        "extractors": pipes,
-        "symmetric": symmetric_labels(nlp),
-        "ignore_types": ignore_types,
-    }
+    pipes, symmetric = require_extractors(nlp), symmetric_labels(nlp)
 
-    def score(examples: list[Example]) -> dict[str, Any]:
-        scorers = [METRICS[name] for name in dict.fromkeys(["micro", metric])]
-        results = (scorer(examples, **settings) for scorer in scorers)
-        return {name: value for result in results for name, value in result.items()}
+    def score(examples: list[Example], is_raw: bool) -> dict[str, Any]:
+        scores: dict[str, Any] = {}
+        for name in dict.fromkeys(["micro", metric]):
+            scores |= METRICS[name](
+                examples, extractors=pipes, symmetric=symmetric, ignore_types=ignore_types
+            )
+        if is_raw:
+            strict = score_relations(examples, symmetric=symmetric, types=pipes[0].entity_labels)
+            scores |= {f"rel_strict_{name}": strict[f"rel_micro_{name}"] for name in "prf"}
+            scores |= score_entities(examples, pipes[0].spans_key)
+        return scores
 
+    def score_both(predictions: Predictions) -> dict[str, Any]:
+        given, raw = predictions
+        if given and raw:
+            return score(given, False) | {"end_to_end": score(raw, True)}
+        return score(given or raw or [], not given)
+
+    return score_both
+
+
+def predict_both_ways(nlp: Language, corpus: Path) -> Predictions:
     with nlp.select_pipes(disable=recognisers(nlp)):
-        scores = score(predict(nlp, corpus))
-    if recognisers(nlp):
-        examples = predict(nlp, corpus)
-        scores["end_to_end"] = score(examples) | score_entities(examples, pipes[0].spans_key)
-    return scores
+        given = None if finds_spans(nlp) else predict(nlp, corpus)
+    return Predictions(given, predict(nlp, corpus) if finds_spans(nlp) else None)
 
 
 def predict(nlp: Language, corpus: Path) -> list[Example]:

@@ -5,10 +5,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
 from spacy.tokens import Doc
 
-from .layout import Layout
+from .layout import find_passages
 from .names import entity_key, fact_key
 from .relation import get_relations
 
@@ -21,6 +20,7 @@ class Mention(NamedTuple):
     label: str
     keys: tuple[str, ...]
     names: tuple[str, ...]
+    types: tuple[str, ...]
     score: float
     sentence: str
 
@@ -36,6 +36,7 @@ class Fact:
 
     label: str
     keys: tuple[str, ...]
+    types: tuple[str, ...]
     names: tuple[str, ...] = ()
     score: float = 0.0
     count: int = 0
@@ -49,19 +50,18 @@ def find_facts(docs: Iterable[Doc], symmetric: Collection[str] = ()) -> list[Fac
 
 def mentions_of(doc: Doc) -> list[Mention]:
     relations = get_relations(doc)
-    if not relations:
-        return []
-    layout = Layout([doc], [[arg for relation in relations for arg in relation.args]])
-    mentions = []
-    for relation in relations:
-        args = relation.args
-        edges = np.array([min(arg.start for arg in args), max(arg.end for arg in args) - 1])
-        start, end = layout.sentence_starts[layout.sentence_of(edges) + np.arange(2)].tolist()
-        keys, names = tuple(map(entity_key, args)), tuple(arg.text for arg in args)
-        mentions.append(
-            Mention(relation.label, keys, names, relation.score, doc[start:end].text.strip())
+    passages = find_passages(doc, [relation.args for relation in relations])
+    return [
+        Mention(
+            relation.label,
+            keys=tuple(map(entity_key, relation.args)),
+            names=tuple(arg.text for arg in relation.args),
+            types=tuple(arg.label_ for arg in relation.args),
+            score=relation.score,
+            sentence=passage.text.strip(),
         )
-    return mentions
+        for relation, passage in zip(relations, passages, strict=True)
+    ]
 
 
 def merge_mentions(mentions: Iterable[Mention], symmetric: Collection[str] = ()) -> list[Fact]:
@@ -70,7 +70,7 @@ def merge_mentions(mentions: Iterable[Mention], symmetric: Collection[str] = ())
     names: dict[str, Counter[str]] = defaultdict(Counter)
     for mention in mentions:
         key = fact_key(mention.label, mention.keys, symmetric)
-        fact = facts.setdefault(key, Fact(mention.label, mention.keys))
+        fact = facts.setdefault(key, Fact(mention.label, mention.keys, mention.types))
         fact.count += 1
         fact.score = max(fact.score, mention.score)
         sentences = best[key]

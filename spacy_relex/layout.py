@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.attrs import HEAD, IS_PUNCT, IS_SPACE, ORTH, SENT_START
+from spacy.attrs import HEAD, IS_PUNCT, IS_SPACE, LENGTH, ORTH, SENT_START, SHAPE
 from spacy.pipeline import Sentencizer
 from spacy.strings import StringStore
 from spacy.tokens import Doc, Span
@@ -12,7 +12,10 @@ from spacy.tokens import Doc, Span
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
+MAX_CONTEXT = 100
 _FULL_STOPS = np.sort(np.fromiter(map(StringStore().add, Sentencizer.default_punct_chars), "u8"))
+#: A corpus's own tokens may leave the full stop on a word that is too long for an abbreviation.
+_LOWER_STOP, _TITLE_STOP = (np.uint64(StringStore().add(shape)) for shape in ("xxxx.", "Xxxxx."))
 
 
 class Layout:
@@ -33,7 +36,7 @@ class Layout:
         #: The first token of each span, and the one after its last.
         self.bounds: Ints = bounds + doc_starts[self.span_docs, None]
 
-        columns = [ORTH, IS_PUNCT, IS_SPACE, SENT_START, HEAD]
+        columns = [ORTH, IS_PUNCT, IS_SPACE, SENT_START, HEAD, SHAPE, LENGTH]
         self._tokens = np.concatenate([doc.to_array(columns) for doc in docs])
         given = self._tokens[:, 3].view(np.int64)
         #: The first token of each text, and lastly the number of tokens.
@@ -62,11 +65,14 @@ class Layout:
         starts[self.text_starts] = True
         orths, is_punct, is_space = self._tokens[:, :3].T
         is_stop = _FULL_STOPS.take(np.searchsorted(_FULL_STOPS, orths), mode="clip") == orths
+        shapes, lengths = self._tokens[:, 5:].T
+        is_stop |= (shapes == _LOWER_STOP) | ((shapes == _TITLE_STOP) & (lengths > len("Calif.")))
         for orth in set(orths[is_space == 1].tolist()):
             if self.docs[0].vocab.strings[orth].count("\n") > 1:
                 is_stop |= orths == orth
-        marks = np.flatnonzero(is_stop | starts[:-1] | (is_punct + is_space == 0))
-        found = marks[1:][is_stop[marks[:-1]] & ~is_stop[marks[1:]] & (given[marks[1:]] == 0)]
+        is_word = is_punct + is_space == 0
+        marks = np.flatnonzero(is_stop | starts[:-1] | is_word)
+        found = marks[1:][is_stop[marks[:-1]] & is_word[marks[1:]] & (given[marks[1:]] == 0)]
         opened = np.searchsorted(self.bounds[:, 0], found)
         closed = np.searchsorted(np.sort(self.bounds[:, 1]), found, side="right")
         starts[found[opened == closed]] = True
@@ -75,3 +81,19 @@ class Layout:
 
 def _position(span: Span) -> tuple[int, int]:
     return span.start, span.end
+
+
+def find_passages(doc: Doc, tuples: Sequence[Sequence[Span]]) -> list[Span]:
+    """For each tuple, the sentences from its first span to its last.
+
+    A sentence without an end in sight is cut off `MAX_CONTEXT` tokens from the spans.
+    """
+    if not tuples:
+        return []
+    layout = Layout([doc], [[span for spans in tuples for span in spans]])
+    edges = np.array([[min(s.start for s in each), max(s.end for s in each)] for each in tuples])
+    ranges = layout.sentence_starts[layout.sentence_of(edges - np.arange(2)) + np.arange(2)]
+    return [
+        doc[start:end]
+        for start, end in ranges.clip(edges - MAX_CONTEXT, edges + MAX_CONTEXT).tolist()
+    ]

@@ -1,6 +1,6 @@
 """Where a Doc's argument spans come from, and where a corpus's spans go."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
@@ -12,6 +12,11 @@ from .relation import get_relations, get_unrelated
 UNTYPED = "UNTYPED"
 #: The span group that holds all of a corpus's spans where some of them overlap.
 OVERLAPPING = "relex_spans"
+
+
+def entity_type(span: Span, entity_labels: Mapping[str, str]) -> str:
+    label = span.label_
+    return entity_labels.get(label, label) or UNTYPED
 
 
 def find_spans(doc: Doc, spans_key: str | None = None) -> Sequence[Span] | None:

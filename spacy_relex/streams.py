@@ -37,6 +37,10 @@ def rare_collection() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-def progress(items: Iterable[Item], doing: str, total: int | None = None) -> Iterable[Item]:
-    """Show a bar on a terminal, once the work has taken a second."""
+def progress_bar(doing: str, items: Iterable | None = None, total: int | None = None) -> tqdm:
+    """A bar that shows on a terminal, once the work has taken a second."""
     return tqdm(items, desc=doing, total=total, unit=" texts", delay=1, leave=False, disable=None)
+
+
+def progress(items: Iterable[Item], doing: str, total: int | None = None) -> Iterable[Item]:
+    return progress_bar(doing, items, total)

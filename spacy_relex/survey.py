@@ -5,20 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .candidates import entity_type
 from .errors import RelexError
 from .gold import Annotation
 from .layout import Layout
 from .relation import Relation, offsets
 from .rules import Overrides, Sighting, learn_rules
 from .schema import Schema
+from .spans import entity_type
 
 
 class Survey(NamedTuple):
     """What a corpus says about the model that it needs."""
 
     schema: Schema
-    n_relations: int
+    sightings: list[Sighting]
     n_extra_labels: int
 
 
@@ -42,7 +42,7 @@ def survey(
     extra = sum(_count_extra_labels(each.relations, symmetric) for each in annotations)
     rules = learn_rules(sightings, overrides)
     schema = Schema(all_labels, sorted(symmetric), sorted(types), extra > 0, rules, predicts_types)
-    return Survey(schema, len(sightings), extra)
+    return Survey(schema, sightings, extra)
 
 
 def _sightings(annotation: Annotation, entity_labels: Mapping[str, str]) -> Iterator[Sighting]:

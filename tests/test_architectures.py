@@ -53,6 +53,7 @@ MODELS = {
     "attention-difference": model("AttentionCNN", "Softmax", input_attention="difference"),
     "aggcn": model("AGGCN", width=24),
     "gcn": model("AGGCN", "Softmax", width=16, n_heads=0, dense=False, lstm=False, graph="chain"),
+    "span-pair": model("SpanPair", hidden_width=32),
     "joint": model("JointCRF", argument_filters=16, context_filters=16, hidden_width=32),
     "joint-softmax": model("JointCRF", context_filters=16, gap_features=False, crf=False),
 }

@@ -2,7 +2,7 @@ import csv
 
 from spacy_relex import Relation
 from spacy_relex.facts import find_facts
-from spacy_relex.output.tables import fact_row, write_rows
+from spacy_relex.output.tables import write_facts
 from tests.helpers import given
 
 
@@ -33,7 +33,7 @@ def test_mentions_merge_into_ranked_facts(blank):
 
 def test_a_formula_stays_text_and_further_arguments_get_columns(blank, tmp_path):
     facts = find_facts([stating(blank, '[=1+1] , [@b] "[c]"', "r", 0.5)])
-    write_rows([fact_row(fact) for fact in facts], tmp_path / "a.csv")
+    write_facts(facts, tmp_path / "a.csv")
     with (tmp_path / "a.csv").open(newline="") as file:
         [row] = csv.DictReader(file)
     assert [row[name] for name in ("head", "tail", "arg3", "score")] == ["'=1+1", "'@b", "c", "0.5"]

@@ -7,12 +7,14 @@ from functools import wraps
 import typer
 
 from ..errors import RelexError
+from .check import check
 from .convert import convert
 from .evaluate import evaluate
-from .extract import extract
+from .extract import OptionalAddress, extract
 from .facts import facts
 from .init_config import init_config
 from .label import label
+from .render import render
 
 app = typer.Typer(
     help="Relation extraction for spaCy.",
@@ -33,10 +35,10 @@ def _command(function: Callable[..., None]) -> None:
             print(f"Error: {error}", file=sys.stderr)
             raise typer.Exit(1) from None
 
-    app.command()(run)
+    app.command(cls=OptionalAddress if function is extract else None)(run)
 
 
-for _function in (convert, init_config, evaluate, extract, facts, label):
+for _function in (convert, check, init_config, evaluate, extract, facts, label, render):
     _command(_function)
 
 

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -5,6 +6,7 @@ from typer import Argument, Option
 
 from ..corpus import convert as conversion
 from ..corpus.formats import FORMATS
+from ..corpus.report import Report
 from ..pipelines import load_pipeline
 from .options import Dev, DevShare, Force, Lang
 
@@ -15,15 +17,38 @@ def convert(
     format: Annotated[
         str | None, Option(help=f"One of {', '.join(FORMATS)}. By default, the content tells.")
     ] = None,
+    column: Annotated[
+        list[str] | None, Option(help="A table's heading for a column, as in head=Drug.")
+    ] = None,
+    drop_label: Annotated[
+        list[str] | None, Option(help="Leave out the relations with this label.")
+    ] = None,
+    skip_bad: Annotated[
+        bool, Option("--skip-bad", help="Leave out annotation that can't be placed, and go on.")
+    ] = False,
+    verbose: Annotated[
+        bool, Option("--verbose", help="List every place of a repair or an omission.")
+    ] = False,
     lang: Lang = "en",
     dev: Dev = None,
     dev_share: DevShare = 0.1,
     force: Force = False,
 ) -> None:
     """Convert a corpus for training."""
-    nlp = load_pipeline(f"blank:{lang}")
+    nlp, report = load_pipeline(f"blank:{lang}"), Report(skip_bad)
     parts = conversion.convert(
-        input, output, nlp, format=format, dev=dev, dev_share=dev_share, overwrite=force
+        input,
+        output,
+        nlp,
+        format=format,
+        columns=dict(each.partition("=")[::2] for each in column or ()),
+        drop_labels=drop_label or (),
+        report=report,
+        dev=dev,
+        dev_share=dev_share,
+        overwrite=force,
     )
     for path, records in parts.items():
         print(f"{path}: {conversion.summarise(records)}")
+    for line in report.lines(sys.maxsize) if verbose else report.lines():
+        print(line)

@@ -5,12 +5,16 @@ import srsly
 from typer import Argument, Option
 from wasabi import table
 
-from .. import evaluation
+from .. import evaluation, tuning
 from ..corpus.files import check_outputs, writing
 from ..errors import RelexError
 from ..output.curve import draw_curve
-from ..pipelines import extractors, load_pipeline
-from .options import Force, Pipeline
+from ..output.mistakes import mistakes_page
+from ..output.page import write_page
+from ..pipelines import load_pipeline, symmetric_labels
+from .options import Force, Gpu, Pipeline, use_gpu
+
+END_TO_END = "End to end (rel_micro: boundaries only; rel_strict: entity types too)"
 
 
 def evaluate(
@@ -21,25 +25,48 @@ def evaluate(
     curve: Annotated[
         Path | None, Option(help="Draw the precision-recall curve of the bags in this .svg file.")
     ] = None,
+    errors: Annotated[
+        Path | None, Option(help="Show the mistakes on their sentences in this .html file.")
+    ] = None,
     ignore_type: Annotated[
         list[str] | None, Option(help="Leave an entity type out of the joint metric.")
     ] = None,
+    tune_thresholds: Annotated[
+        bool,
+        Option(
+            "--tune-thresholds",
+            help="Choose thresholds on this corpus, a dev set, and save them in the pipeline.",
+        ),
+    ] = False,
+    gpu_id: Gpu = -1,
     force: Force = False,
 ) -> None:
     """Score a pipeline on gold spans and, if it has a recogniser, from raw text."""
     check_outputs([corpus], [output], [".json"], force)
     check_outputs([corpus], [curve], [".svg"], force)
+    check_outputs([corpus], [errors], [".html"], force)
+    use_gpu(gpu_id)
     if curve and metric != "bags":
         raise RelexError("--curve needs --metric bags.")
     nlp = load_pipeline(pipeline)
-    scores = evaluation.evaluate(nlp, corpus, metric, ignore_type or ())
-    is_raw = any(pipe.finds_spans for pipe in extractors(nlp))
-    _show("End to end" if is_raw else "On gold spans", scores)
+    scorer = evaluation.make_scorer(nlp, metric, ignore_type or ())
+    if tune_thresholds:
+        thresholds = tuning.tune_thresholds(nlp, corpus)
+        tuning.save_thresholds(thresholds, Path(pipeline))
+        print(f"Saved in {pipeline}:", *thresholds.values())
+    predictions = evaluation.predict_both_ways(nlp, corpus)
+    scores = scorer(predictions)
+    _show("On gold spans" if predictions.on_gold_spans else END_TO_END, scores)
     if "end_to_end" in scores:
-        _show("End to end", scores["end_to_end"])
+        _show(END_TO_END, scores["end_to_end"])
     if output:
         with writing(output) as temporary:
             srsly.write_json(temporary, scores)
+    if errors:
+        examples = predictions.end_to_end or predictions.on_gold_spans or []
+        write_page(
+            errors, f"Mistakes on {corpus.name}", mistakes_page(examples, symmetric_labels(nlp))
+        )
     if curve:
         with writing(curve) as temporary:
             temporary.write_text(draw_curve(scores["bag_curve"], scores["bag_auc"]))

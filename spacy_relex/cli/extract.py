@@ -1,39 +1,52 @@
-from collections import Counter
-from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument
+from typer import Argument, Exit, Option
+from typer.core import TyperCommand
 
-from .. import extraction
-from ..corpus.files import SUFFIXES, check_outputs, write_records
-from ..corpus.record import Record
-from ..corpus.texts import read_texts
-from ..pipelines import load_pipeline
-from ..streams import progress
-from .options import Force, GivenSpans, Pipeline, Processes, Texts
+from ..extraction import extract_file
+from ..extraction.cluster import LOCAL
+from .options import Force, GivenSpans, Gpu, Pipeline, Processes, Texts, use_gpu
+
+
+class OptionalAddress(TyperCommand):
+    """Lets --ray stand without a value, which typer can't express."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if "--ray" in args:
+            following = [*args, "-"][at := args.index("--ray") + 1]
+            if following not in ("auto", LOCAL) and ":" not in following:
+                args = [*args[:at], LOCAL, *args[at:]]
+        return super().parse_args(ctx, args)
 
 
 def extract(
     pipeline: Pipeline,
     input: Texts,
-    output: Annotated[Path, Argument(help="A .jsonl or .spacy file.")],
+    output: Annotated[Path, Argument(help="A .jsonl, .spacy, .csv, .tsv or .graphml file.")],
     given_spans: GivenSpans = False,
     n_process: Processes = 1,
+    ray: Annotated[
+        str | None,
+        Option(metavar="[ADDRESS]", help="Run on Ray. Without an address, a local one is started."),
+    ] = None,
+    resume: Annotated[bool, Option("--resume", help="Finish a run that was cut off.")] = False,
+    gpu_id: Gpu = -1,
     force: Force = False,
 ) -> None:
     """Find the relations in texts."""
-    check_outputs([input], [output], SUFFIXES, force)
-    nlp = load_pipeline(pipeline)
-    counts: Counter[str] = Counter()
-
-    def counted(records: Iterable[Record]) -> Iterator[Record]:
-        for record in records:
-            counts.update(texts=1, relations=len(record.relations))
-            yield record
-
-    records = extraction.extract(
-        nlp, read_texts(input), given_spans=given_spans, n_process=n_process
+    use_gpu(gpu_id, is_parallel=n_process > 1 or bool(ray))
+    done = extract_file(
+        pipeline,
+        input,
+        output,
+        given_spans=given_spans,
+        n_process=n_process,
+        ray=ray,
+        resume=resume,
+        overwrite=force,
     )
-    write_records(progress(counted(records), "Extracting"), output, nlp)
-    print(f"{output}: {counts['relations']} relations in {counts['texts']} texts")
+    print(f"{output}: {done.n_relations} relations in {done.n_texts} texts")
+    if done.n_failures:
+        print(f"{done.n_failures} texts failed, and were left out.")
+        raise Exit(1)

@@ -1,34 +1,44 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from ..corpus.files import check_outputs
-from ..corpus.texts import read_texts
-from ..extraction import extract_facts
-from ..output.tables import FACT_COLUMNS, SUFFIXES, fact_row, write_rows
+from ..extraction import extract_facts, print_failure
+from ..output.graph import write_graph
+from ..output.tables import SUFFIXES, write_facts
 from ..pipelines import load_pipeline, symmetric_labels
-from ..streams import progress
 from ..weak.knowledge import read_facts
-from .options import Force, GivenSpans, Pipeline, Processes, Texts
+from .options import Force, GivenSpans, Gpu, Pipeline, Processes, Texts, use_gpu
 
 
 def facts(
     pipeline: Pipeline,
     input: Texts,
-    output: Annotated[Path, Argument(help="A .csv, .tsv or .jsonl file.")],
+    output: Annotated[Path, Argument(help="A .csv, .tsv, .jsonl or .graphml file.")],
     known: Annotated[Path | None, Option(help="Leave out the facts in this table.")] = None,
     given_spans: GivenSpans = False,
     n_process: Processes = 1,
+    gpu_id: Gpu = -1,
     force: Force = False,
 ) -> None:
     """List the facts in a corpus, best first, each with its count and evidence."""
-    check_outputs([input, known], [output], SUFFIXES, force)
+    check_outputs([input, known], [output], [*SUFFIXES, ".graphml"], force)
+    use_gpu(gpu_id, is_parallel=n_process > 1)
     knowledge = read_facts(known) if known else None
-    nlp = load_pipeline(pipeline)
-    records = progress(read_texts(input), "Extracting")
-    found = extract_facts(nlp, records, given_spans=given_spans, n_process=n_process)
+    nlp, failures = load_pipeline(pipeline), []
+
+    def complain(failure: str) -> None:
+        failures.append(failure)
+        print_failure(failure)
+
+    found = extract_facts(
+        nlp, input, given_spans=given_spans, n_process=n_process, complain=complain
+    )
     if knowledge:
         found = knowledge.new_facts(found, symmetric_labels(nlp))
-    write_rows([fact_row(fact) for fact in found], output, FACT_COLUMNS)
+    (write_graph if output.suffix.lower() == ".graphml" else write_facts)(found, output)
     print(f"{output}: {len(found)} {'new ' * bool(known)}facts")
+    if failures:
+        print(f"{len(failures)} texts failed, and were left out.")
+        raise Exit(1)

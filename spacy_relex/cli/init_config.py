@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from ..corpus.files import check_outputs, writing
 from ..presets import PRESETS, make_config
-from .options import Force, Lang
+from .options import Force
 
 
 def init_config(
@@ -15,24 +15,39 @@ def init_config(
     train_ner: Annotated[
         bool, Option("--train-ner", help="Train an entity recogniser too, to run on raw text.")
     ] = False,
+    base: Annotated[
+        str | None, Option(help="Keep this pipeline as it is, and add the extractor after it.")
+    ] = None,
+    corpus: Annotated[
+        Path | None, Option(help="The training corpus. It tells --train-ner if spans overlap.")
+    ] = None,
     bags: Annotated[
         bool, Option("--bags", help="Train on bags, for a corpus that `label` has made.")
     ] = False,
     corpus_parse: Annotated[
         bool, Option("--corpus-parse", help="Use the corpus's own tags and trees, not a parser's.")
     ] = False,
-    lang: Lang = "en",
+    lang: Annotated[
+        str | None, Option(help="The texts' language. By default the base's, or else en.")
+    ] = None,
     force: Force = False,
 ) -> None:
     """Write a config for `spacy train`."""
     check_outputs([], [output], [".cfg"], force)
     config = make_config(
-        preset, lang=lang, train_ner=train_ner, bags=bags, corpus_parse=corpus_parse
+        preset,
+        lang=lang,
+        train_ner=train_ner,
+        base=base,
+        corpus=corpus,
+        bags=bags,
+        corpus_parse=corpus_parse,
     )
     with writing(output) as temporary:
         config.to_disk(temporary, interpolate=False)
     print(f"Wrote {output}. Train with:")
     print(
         f"python -m spacy train {shlex.quote(str(output))} "
-        "--paths.train train.jsonl --paths.dev dev.jsonl --output training"
+        f"--paths.train {shlex.quote(str(corpus or 'train.jsonl'))} "
+        "--paths.dev dev.jsonl --output training"
     )

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 
 import numpy as np
@@ -79,7 +79,10 @@ def bag_docs(docs: Iterable[Doc], max_size: int) -> Iterator[Doc]:
 
 
 def _mentions(doc: Doc) -> Iterator[Mention]:
-    """The tuples whose answer is known. In a complete Doc, any pair in a sentence is one."""
+    """The tuples whose answer is known.
+
+    In a complete Doc, those are all pairs that are no further apart than one of its relations.
+    """
     layout = Layout([doc], [gold_spans(doc)])
     sentences = layout.sentence_of(layout.bounds - np.arange(2)).tolist()
     extent = dict(zip(offsets(layout.spans), sentences, strict=True))
@@ -89,7 +92,11 @@ def _mentions(doc: Doc) -> Iterator[Mention]:
 
     unrelated = list(get_unrelated(doc))
     if is_complete(doc):
-        unrelated += [pair for spans in by_sentence.values() for pair in combinations(spans, 2)]
+        firsts = [[extent[at][0] for at in offsets(rel.args)] for rel in get_relations(doc)]
+        reach = max((max(each) - min(each) for each in firsts), default=0)
+        for number, spans in list(by_sentence.items()):
+            later = (span for step in range(reach) for span in by_sentence[number + 1 + step])
+            unrelated += [*combinations(spans, 2), *product(spans, later)]
     tuples: dict[frozenset, tuple[Sequence[Span], list[Relation]]]
     tuples = {frozenset(offsets(args)): (args, []) for args in unrelated}
     for relation in get_relations(doc):

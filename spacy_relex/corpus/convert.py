@@ -1,18 +1,19 @@
 """Converting a corpus to a native file, and splitting off a dev set."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from spacy.language import Language
 
-from ..errors import RelexError
+from ..errors import RelexError, listing
 from ..streams import progress
 from .docs import make_doc
 from .files import SUFFIXES, check_outputs, write_records
 from .formats import read_corpus
-from .record import Record, at
+from .record import Record, SpanRecord
+from .report import Report
 
 
 def convert(
@@ -21,23 +22,67 @@ def convert(
     nlp: Language,
     *,
     format: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    drop_labels: Collection[str] = (),
+    report: Report | None = None,
     dev: Path | None = None,
     dev_share: float = 0.1,
     overwrite: bool = False,
 ) -> dict[Path, list[Record]]:
-    """Write the corpus to `output`, less a share that goes to `dev`. Return both parts."""
+    """Write the corpus to `output`, less a share that goes to `dev`. Return both parts.
+
+    `report` takes note of each repair, and says whether bad annotation is skipped.
+    """
     paths = check_outputs([source], [output, dev], SUFFIXES, overwrite)
-    records = list(progress(read_corpus(source, format), "Reading"))
-    if not any(record.relations for record in records):
-        raise RelexError(f"{source}: the corpus has no relations.")
-    for record in records:
-        if record.tokens is not None:
-            with at(record.place):
+    report, records = report or Report(), []
+    for record in progress(read_corpus(source, format, report, columns), "Reading"):
+        with report.reading(record.place):
+            if record.tokens is not None or len(record.text) > nlp.max_length:
                 make_doc(record, nlp)
+            records.append(record)
+    _drop(records, drop_labels, report)
+    records = merge_rows(records, report)
+    if not any(record.relations for record in records):
+        raise RelexError(" ".join([f"{source}: the corpus has no relations.", *report.lines()]))
     parts = dict(zip(paths, split(records, dev_share) if dev else [records], strict=True))
     for path, part in parts.items():
         write_records(progress(part, "Writing"), path, nlp)
     return parts
+
+
+def _drop(records: Sequence[Record], labels: Collection[str], report: Report) -> None:
+    present = {relation.label for record in records for relation in record.relations}
+    if unknown := set(labels) - present:
+        raise RelexError(f"Can't drop {listing(unknown)}: the labels are {listing(present, 99)}.")
+    for record in records if labels else ():
+        for relation in (each for each in record.relations if each.label in labels):
+            report.left_out[f"relations labelled {relation.label!r}"].append(record.place)
+        record.relations = [each for each in record.relations if each.label not in labels]
+
+
+def merge_rows(records: Sequence[Record], report: Report) -> list[Record]:
+    """Records that each label some pairs of the same text become one, with the first one's id."""
+    groups: dict[object, list[Record]] = defaultdict(list)
+    for number, each in enumerate(records):
+        same = each.text, repr((each.tokens, each.heads, each.meta))
+        groups[number if each.complete else same].append(each)
+    for _, *others in groups.values():
+        report.repaired["rows that repeat a text, merged"] += [each.place for each in others]
+    return [group[0] if len(group) == 1 else _merge(group) for group in groups.values()]
+
+
+def _merge(group: Sequence[Record]) -> Record:
+    spans: dict[str, tuple[int, SpanRecord]] = {}
+    relations, unrelated = {}, {}
+    for record in group:
+        numbers = [spans.setdefault(repr(span), (len(spans), span))[0] for span in record.spans]
+        for relation in record.relations:
+            args = [numbers[arg] for arg in relation.args]
+            relations[relation.label, *args] = relation.model_copy(update={"args": args})
+        for args in ([numbers[arg] for arg in args] for args in record.unrelated):
+            unrelated[tuple(args)] = args
+    changes = {"relations": [*relations.values()], "unrelated": [*unrelated.values()]}
+    return group[0].model_copy(update=changes | {"spans": [span for _, span in spans.values()]})
 
 
 def split(records: Sequence[Record], dev_share: float) -> tuple[list[Record], list[Record]]:
@@ -73,4 +118,8 @@ def summarise(records: Sequence[Record]) -> str:
     labels = Counter(relation.label for record in records for relation in record.relations)
     n_spans = sum(len(record.spans) for record in records)
     counts = ", ".join(f"{label} {count}" for label, count in labels.most_common())
-    return f"{len(records)} texts, {n_spans} spans, {labels.total()} relations ({counts})"
+    n_negatives = sum(len(record.unrelated) for record in records)
+    negatives = f", {n_negatives} marked as unrelated" * bool(n_negatives)
+    return (
+        f"{len(records)} texts, {n_spans} spans, {labels.total()} relations ({counts}){negatives}"
+    )

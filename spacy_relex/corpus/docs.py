@@ -139,6 +139,10 @@ def doc_to_full_record(doc: Doc) -> Record:
     return record
 
 
+def record_id(doc: Doc) -> str | int | None:
+    return _extras(doc).get("id")
+
+
 def _extras(doc: Doc) -> dict:
     return json.loads(doc.user_data.get(_EXTRAS, "{}"))
 

@@ -4,7 +4,7 @@ import gzip
 import json
 import os
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -14,6 +14,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from ..errors import RelexError
+from ..relation import Relation, get_relations, set_relations
 from .docs import record_to_doc
 from .record import Record, at
 
@@ -25,9 +26,9 @@ def open_text(path: Path, errors: str = "strict") -> IO[str]:
     return opener(path, "rt", encoding="utf-8-sig", errors=errors)
 
 
-def read_lines(path: Path) -> Iterator[tuple[str, str]]:
+def read_lines(path: Path, errors: str = "strict") -> Iterator[tuple[str, str]]:
     """Each line that isn't blank, without its line ending, after its place."""
-    with reading(path), open_text(path) as file:
+    with reading(path), open_text(path, errors) as file:
         for number, line in enumerate(file, 1):
             if line.strip():
                 yield f"{path}:{number}", line.rstrip("\n")
@@ -50,28 +51,24 @@ def reading(path: Path) -> Iterator[None]:
         raise RelexError(f"{path}: the file isn't UTF-8 text. Save it as UTF-8.") from None
 
 
-def read_json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    for place, line in read_lines(path):
-        try:
-            value = json.loads(line)
-        except json.JSONDecodeError as error:
-            raise RelexError(f"{place}: broken JSON in column {error.colno}: {error.msg}") from None
-        if not isinstance(value, dict):
-            raise RelexError(f"{place}: each line must be a JSON object.")
-        yield place, value
-
-
-def read_json_array(path: Path) -> Iterator[tuple[str, Any]]:
+def parse_json(text: str, path: Path | str, line: int = 1) -> Any:
     try:
-        items = json.loads(read_text(path))
+        return json.loads(text)
     except json.JSONDecodeError as error:
-        raise RelexError(
-            f"{path}:{error.lineno}: broken JSON in column {error.colno}: {error.msg}"
-        ) from None
-    if not isinstance(items, list):
-        raise RelexError(f"{path}:1: the file must be a JSON array.")
-    for number, item in enumerate(items, 1):
-        yield f"{path}, item {number}", item
+        place = f"{path}:{line + error.lineno - 1}"
+        raise RelexError(f"{place}: broken JSON in column {error.colno}: {error.msg}") from None
+
+
+def parse_json_line(place: str, line: str) -> dict[str, Any]:
+    path, _, number = place.rpartition(":")
+    value = parse_json(line, path, int(number))
+    if not isinstance(value, dict):
+        raise RelexError(f"{place}: each line must be a JSON object.")
+    return value
+
+
+def read_json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    return ((place, parse_json_line(place, line)) for place, line in read_lines(path))
 
 
 def read_records(path: Path) -> Iterator[Record]:
@@ -89,22 +86,35 @@ def read_doc_bin(path: Path, vocab: Vocab) -> Iterator[Doc]:
         raise
     except (ValueError, KeyError, TypeError):
         raise RelexError(f"{path}: the file is damaged, or no .spacy file.") from None
-    yield from doc_bin.get_docs(vocab)
+    for number, doc in enumerate(doc_bin.get_docs(vocab), 1):
+        with at(f"{path}, Doc {number}"):
+            _adopt_tutorial_relations(doc)
+        yield doc
 
 
-def corpus_files(path: Path) -> list[Path]:
-    """The file itself, or the corpus files in a folder."""
-    if not path.is_dir():
-        return [path]
-    files = sorted(file for file in path.rglob("[!.]*") if file.suffix.lower() in SUFFIXES)
+def _adopt_tutorial_relations(doc: Doc) -> None:
+    """spaCy's rel_component tutorial keeps scores for each pair of entities' first tokens."""
+    key: Any = ("._.", "rel", None, None)
+    if isinstance(pairs := doc.user_data.get(key), dict) and not get_relations(doc):
+        spans = {span.start: span for span in doc.ents}
+        true = [
+            (pair, label) for pair in pairs for label, score in pairs[pair].items() if score >= 0.5
+        ]
+        set_relations(
+            doc, [Relation((spans[a], spans[b]), label) for (a, b), label in true if a != b]
+        )
+
+
+def files_in(folder: Path, suffixes: Sequence[str]) -> list[Path]:
+    files = sorted(file for file in folder.rglob("[!.]*") if file.suffix.lower() in suffixes)
     if not files:
-        raise RelexError(f"{path}: the folder has no .jsonl or .spacy file.")
+        raise RelexError(f"{folder}: the folder has no {' or '.join(suffixes)} file.")
     return files
 
 
 def read_docs(path: Path, nlp: Language) -> Iterator[Doc]:
     """The annotated Docs of a corpus file or folder."""
-    for file in corpus_files(path):
+    for file in files_in(path, SUFFIXES) if path.is_dir() else [path]:
         if file.suffix.lower() == ".spacy":
             yield from read_doc_bin(file, nlp.vocab)
         else:

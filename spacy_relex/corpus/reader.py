@@ -62,6 +62,9 @@ def make_examples(
         has_relations = has_relations or any(
             get_relations(doc) or get_unrelated(doc) for doc in references
         )
+        for key in {pipe.spans_key for pipe in extractors(nlp)} - {None}:
+            for doc in references:  # A span categoriser learns from this group.
+                doc.spans[key] = gold_spans(doc, key)
         docs: Iterable[Doc] = [input_doc(doc, nlp, given_spans) for doc in references]
         for name, pipe in nlp.pipeline:
             if name in annotate:

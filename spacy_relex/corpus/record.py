@@ -16,6 +16,8 @@ class SpanRecord(BaseModel, coerce_numbers_to_str=True):
     end: StrictInt
     label: str | None = None
     kb_id: str | None = None
+    #: If given, it is held against the offsets.
+    text: str | None = Field(default=None, exclude=True)
 
 
 class RelationRecord(BaseModel, coerce_numbers_to_str=True):
@@ -51,7 +53,13 @@ class Record(BaseModel):
                     f"the span {span.start}-{span.end} is empty or lies outside the text, which "
                     f"has {len(self.text)} characters"
                 )
-            if self.text[span.start : span.end].isspace():
+            words = self.text[span.start : span.end]
+            if span.text is not None and span.text.split() != words.split():
+                raise ValueError(
+                    f"the span {span.start}-{span.end} should be {span.text!r}, but the text there "
+                    f"is {words!r}"
+                )
+            if words.isspace():
                 raise ValueError(f"the span {span.start}-{span.end} holds only white space")
         for args in [*(relation.args for relation in self.relations), *self.unrelated]:
             if not all(0 <= arg < len(self.spans) for arg in args):

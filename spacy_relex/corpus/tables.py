@@ -11,16 +11,23 @@ from .files import reading
 SUFFIXES = (".csv", ".tsv")
 SEPARATORS = ",;\t|"
 MAX_TITLE_LINES = 20
+TEXT_COLUMNS = {"text": ["text", "sentence", "content", "body"], "id": ["id"]}
 
 
 def read_table(
-    path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]
+    path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str], advice: str = ""
 ) -> Iterator[tuple[str, dict[str, str]]]:
     """Each row after its place. `columns` gives the headings that each column may have."""
     csv.field_size_limit(2**31 - 1)
     with reading(path), path.open(encoding="utf-8-sig", newline="") as file:
         start = list(islice(file, MAX_TITLE_LINES))
-        n_skipped, separator, positions = _find_header(path, start, columns, required)
+        header = _find_header(path, start, columns, required)
+        if header is None:
+            needed = listing({columns[name][0] for name in required})
+            raise RelexError(
+                f"{path}:1: the table needs a header row with the columns {needed}.{advice}"
+            )
+        n_skipped, separator, positions = header
         n_columns = len(next(csv.reader(start[n_skipped - 1 :], delimiter=separator)))
         file.seek(0)
         rows = csv.reader(islice(file, n_skipped, None), delimiter=separator, strict=True)
@@ -44,7 +51,7 @@ def read_table(
 
 def _find_header(
     path: Path, lines: list[str], columns: Mapping[str, Sequence[str]], required: Sequence[str]
-) -> tuple[int, str, dict[str, int]]:
+) -> tuple[int, str, dict[str, int]] | None:
     """The header's line number, the separator, and the position of each column that it has."""
     # A header of one column fits every separator. The file's name then decides.
     separators = sorted(SEPARATORS, key=lambda each: each != "\t" or path.suffix.lower() != ".tsv")
@@ -61,9 +68,7 @@ def _find_header(
                 if twice := [cells[at] for at in positions.values() if cells.count(cells[at]) > 1]:
                     raise RelexError(f"{path}:{number}: two columns are called {twice[0]!r}.")
                 return number, separator, positions
-    raise RelexError(
-        f"{path}:1: the table needs a header row with the columns {listing(required)}."
-    )
+    return None
 
 
 def _plain(heading: str) -> str:

@@ -46,7 +46,7 @@ class GraphEncoder(nn.Module):
         self.attentions = nn.ModuleList(
             AttentionAdjacency(width=width, n_heads=n_heads) for _ in heads[1:] if n_heads
         )
-        self.combine = nn.Linear(len(self.groups) * width, width)
+        self.combine = nn.Linear((len(self.groups) + 1) * width, width)
         self.dropout = nn.Dropout()
 
     def forward(self, tokens: Tensor, lengths: Tensor, parents: Tensor) -> Tensor:
@@ -54,7 +54,7 @@ class GraphEncoder(nn.Module):
         is_padding = torch.arange(tokens.shape[1], device=tokens.device) >= lengths.unsqueeze(1)
         nodes = self.project(self.dropout(self.lstm(tokens, lengths)) if self.lstm else tokens)
         adjacency = tree_adjacency(parents.masked_fill(is_padding, -1)).to(nodes.dtype)
-        outputs = []
+        outputs = [nodes]
         for number, group in enumerate(self.groups):
             block, place = divmod(number, self.groups_per_block)
             if block and not place and self.attentions:
@@ -67,8 +67,6 @@ class AGGCN(Network):
     """Each window is encoded once. A candidate takes the maximum over each of its arguments and
     over the rest of the window, and with `path_pooling` over the paths between its arguments.
     """
-
-    trains_in_bfloat16 = True
 
     def __init__(
         self,
@@ -85,8 +83,10 @@ class AGGCN(Network):
         self.path_pooling = path_pooling
         self.encoder = encoder(token_width=token_width, width=width)
         self.output_width = width
+        # Maxima share a large offset, which would push all of a plain dense layer's units one way.
+        pooled = (arity + 1 + path_pooling) * width
         self.output = nn.Sequential(
-            nn.Dropout(), nn.Linear((arity + 1 + path_pooling) * width, width), nn.ReLU()
+            nn.LayerNorm(pooled), nn.Dropout(), nn.Linear(pooled, width), nn.Tanh()
         )
 
     def forward(self, tokens: Tensor, batch: Batch, class_vectors: Tensor) -> Tensor:
@@ -121,7 +121,7 @@ class AGGCN(Network):
             encoded.append(nodes.flatten(0, 1))
             padded_lengths[rows] = length
         origins = padded_lengths.cumsum(0) - padded_lengths
-        return torch.cat(encoded).to(tokens.dtype), origins[order.argsort()]
+        return torch.cat(encoded), origins[order.argsort()]
 
     def _pool(
         self, nodes: Tensor, origins: Tensor, heads: Tensor, batch: Batch, length: int

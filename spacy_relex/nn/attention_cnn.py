@@ -6,7 +6,7 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
-from .batch import Batch, Network, max_over_tokens, range_means
+from .batch import Batch, Network, max_over_tokens, pool_ranges
 from .cnn import MakeConvolution
 from .convolution import Cells
 
@@ -65,7 +65,7 @@ class AttentionCNN(Network):
 
     def attend_to_arguments(self, tokens: Tensor, cells: Cells) -> Tensor:
         assert self.similarity is not None
-        queries = range_means(tokens, cells.args) * self.similarity / tokens.shape[1] ** 0.5
+        queries = pool_ranges(tokens, cells.args) * self.similarity / tokens.shape[1] ** 0.5
         logits = nn.functional.embedding(cells.positions, tokens) @ queries.transpose(1, 2)
         lengths = (~cells.is_padding).sum(1)[:, None, None]
         weights = attend(logits, cells.is_padding) * lengths

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from operator import neg
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -85,7 +85,6 @@ class Predictor(nn.Module):
 
     needs_parse = False
     pairs_only = False
-    trains_in_bfloat16 = False
     multi_label = False
 
     def loss(self, tokens: Tensor, batch: Batch, gold: Gold) -> Tensor:
@@ -101,7 +100,6 @@ class Network(nn.Module):
     output_width: int
     needs_parse = False
     pairs_only = False
-    trains_in_bfloat16 = False
 
     def forward(self, tokens: Tensor, batch: Batch, class_vectors: Tensor) -> Tensor:
         """(tokens, token_width) -> (candidates, output_width).
@@ -143,12 +141,13 @@ def length_chunks(
         start = end
 
 
-def range_means(tokens: Tensor, ranges: Tensor) -> Tensor:
+def pool_ranges(tokens: Tensor, ranges: Tensor, mode: Literal["mean", "max"] = "mean") -> Tensor:
     """(tokens, width), (..., 2) -> (..., width). An empty range gives zeros."""
     flat = ranges.reshape(-1, 2)
     lengths = flat[:, 1] - flat[:, 0]
-    means = nn.functional.embedding_bag(unroll(flat)[0], tokens, lengths.cumsum(0) - lengths)
-    return means.view(*ranges.shape[:-1], -1)
+    offsets = lengths.cumsum(0) - lengths
+    pooled = nn.functional.embedding_bag(unroll(flat)[0], tokens, offsets, mode=mode)
+    return pooled.view(*ranges.shape[:-1], -1)
 
 
 def max_over_tokens(values: Tensor) -> Tensor:

@@ -29,7 +29,6 @@ class Classifier(Predictor):
             nn.Parameter(torch.randn(task.n_types, type_width) * 0.5) if type_width else None
         )
         self.network = network(token_width=task.token_width + type_width, arity=task.arity)
-        self.trains_in_bfloat16 = self.network.trains_in_bfloat16
         self.objective = objective(width=self.network.output_width, n_classes=task.n_classes)
         self.dropout = nn.Dropout()
         self.needs_parse, self.pairs_only = self.network.needs_parse, self.network.pairs_only
@@ -45,9 +44,7 @@ class Classifier(Predictor):
             tokens = torch.cat([tokens, types], 1)
         slices = (batch[start : start + SLICE] for start in range(0, len(batch), SLICE))
         features = (self.network(tokens, part, self.objective.class_vectors) for part in slices)
-        logits = torch.cat([self.objective(self.dropout(part)) for part in features]).to(
-            tokens.dtype
-        )
+        logits = torch.cat([self.objective(self.dropout(part)) for part in features])
         return logits.masked_fill(nn.functional.pad(~batch.allowed, (0, 1)), IMPOSSIBLE)
 
     def loss(self, tokens: Tensor, batch: Batch, gold: Gold) -> Tensor:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from .batch import Batch, Network, max_over_tokens, range_means
+from .batch import Batch, Network, max_over_tokens, pool_ranges
 from .convolution import Cells, SplitConvolution
 
 MakeConvolution = Callable[..., SplitConvolution]
@@ -64,4 +64,4 @@ def lexical_features(tokens: Tensor, batch: Batch) -> Tensor:
     starts, ends = batch.arg_ranges.unbind(2)
     ranges = torch.stack([starts - 1, starts, starts, ends, ends, ends + 1], 2)
     ranges = ranges.clamp(batch.windows[:, :1, None], batch.windows[:, 1:, None])
-    return range_means(tokens, ranges.view(len(batch), -1, 2)).flatten(1)
+    return pool_ranges(tokens, ranges.view(len(batch), -1, 2)).flatten(1)

@@ -59,7 +59,7 @@ class GraphConvolutions(nn.Module):
         state = nodes.expand(len(adjacency), -1, -1, -1)
         for weight, bias in zip(self.weights, self.biases, strict=True):
             projected = torch.bmm(state.flatten(1, 2), weight).unflatten(1, nodes.shape[:2])
-            output = torch.relu(mixing @ projected + bias.to(projected.dtype))
+            output = torch.relu(mixing @ projected + bias)
             state = torch.cat([state, output], 3) if self.dense else output
         if self.dense:
             state = state[..., nodes.shape[2] :] + nodes

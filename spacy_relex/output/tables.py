@@ -1,46 +1,79 @@
-"""Facts as rows, and rows as files."""
+"""Relations and facts as rows, and rows as files."""
 
 import csv
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from spacy.tokens import Doc
+
+from ..corpus.docs import record_id
 from ..corpus.files import writing
 from ..facts import N_EVIDENCE, Fact
+from ..layout import find_passages
+from ..relation import get_relations
 
 SUFFIXES = (".csv", ".tsv", ".jsonl")
-FACT_COLUMNS = ["head", "label", "tail", "score", "count"]
+EVIDENCE = ["evidence", *(f"evidence{number}" for number in range(2, N_EVIDENCE + 1))]
+#: What a row says of each argument, beside its text.
+DETAILS = {"type": "label_", "id": "kb_id_", "start": "start_char", "end": "end_char"}
 
 
-def fact_row(fact: Fact) -> dict[str, Any]:
-    """A third argument and any after it are `arg3` and so on."""
-    head, tail, *others = fact.names
-    evidence = [*fact.evidence, *[""] * N_EVIDENCE][:N_EVIDENCE]
-    return {
-        **dict(
-            zip(
-                FACT_COLUMNS,
-                [head, fact.label, tail, round(fact.score, 6), fact.count],
-                strict=True,
-            )
-        ),
-        **{f"evidence{n if n > 1 else ''}": sentence for n, sentence in enumerate(evidence, 1)},
-        **{f"arg{n}": name for n, name in enumerate(others, 3)},
-    }
+def to_rows(docs: Doc | Iterable[Doc]) -> list[dict[str, Any]]:
+    """A row for each relation in the Docs, as `pandas.DataFrame` takes them."""
+    return list(mention_rows([docs] if isinstance(docs, Doc) else docs))
 
 
-def write_rows(rows: Sequence[dict[str, Any]], path: Path, columns: Sequence[str] = ()) -> None:
-    """`columns` come first, and head an empty table too."""
+def mention_rows(docs: Iterable[Doc]) -> Iterator[dict[str, Any]]:
+    """`id` is the record's, or else the Doc's number from 1."""
+    for number, doc in enumerate(docs, 1):
+        relations, name = get_relations(doc), record_id(doc)
+        passages = find_passages(doc, [relation.args for relation in relations])
+        for relation, passage in zip(relations, passages, strict=True):
+            row = dict.fromkeys(mention_columns(len(relation.args))) | {
+                "id": number if name is None else name,
+                "label": relation.label,
+                "score": round(relation.score, 6),
+                "evidence": passage.text.strip(),
+            }
+            for role, arg in zip(_roles(len(relation.args)), relation.args, strict=True):
+                row[role] = arg.text
+                row.update({f"{role}_{part}": getattr(arg, attr) for part, attr in DETAILS.items()})
+            yield row
+
+
+def mention_columns(arity: int) -> list[str]:
+    details = (f"{role}_{part}" for role in _roles(arity) for part in DETAILS)
+    return ["id", "head", "label", *_roles(arity)[1:], "score", "evidence", *details]
+
+
+def write_facts(facts: Sequence[Fact], path: Path) -> None:
+    roles = _roles(max((len(fact.names) for fact in facts), default=2))
+    columns = ["head", "label", "tail", "score", "count", *EVIDENCE, *roles[2:]]
+    rows = (
+        dict.fromkeys(columns, "")
+        | dict(zip(roles, fact.names, strict=False))
+        | dict(zip(EVIDENCE, fact.evidence, strict=False))
+        | {"label": fact.label, "score": round(fact.score, 6), "count": fact.count}
+        for fact in facts
+    )
+    write_rows(rows, path, columns)
+
+
+def write_rows(rows: Iterable[dict[str, Any]], path: Path, columns: Sequence[str]) -> None:
     with writing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
         if path.suffix.lower() == ".jsonl":
             file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
             return
-        header = list(dict.fromkeys([*columns, *(column for row in rows for column in row)]))
         dialect = "excel-tab" if path.suffix.lower() == ".tsv" else "excel"
-        writer = csv.DictWriter(file, header, dialect=dialect)
+        writer = csv.DictWriter(file, columns, dialect=dialect)
         writer.writeheader()
         writer.writerows({column: _as_text(cell) for column, cell in row.items()} for row in rows)
+
+
+def _roles(arity: int) -> list[str]:
+    return ["head", "tail", *(f"arg{number}" for number in range(3, arity + 1))]
 
 
 def _as_text(cell: Any) -> Any:

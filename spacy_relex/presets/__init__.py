@@ -6,8 +6,10 @@ from spacy.util import get_lang_class
 from thinc.api import Config
 
 from ..errors import RelexError, listing
+from .layers import SECTIONS, add_component, extractor, lay_over
+from .recogniser import add_recogniser
+from .sources import keep_pipeline, use_corpus_parse, use_stock_pipeline
 
-FOLDER = Path(__file__).parent
 #: The files that make up each preset. Later ones are laid over earlier ones.
 PRESETS = {
     "fast": ["base", "fast"],
@@ -15,64 +17,55 @@ PRESETS = {
     "crcnn": ["base", "parsed", "convolution", "crcnn"],
     "attention_cnn": ["base", "parsed", "convolution", "attention_cnn"],
     "pcnn": ["base", "parsed", "convolution", "pcnn"],
-    "pcnn_bags": ["base", "pcnn", "pcnn_bags", "bags"],
+    "pcnn_bags": ["base", "pcnn", "pcnn_bags"],
     "aggcn": ["base", "parsed", "aggcn"],
     "joint_crf": ["base", "joint_crf"],
+    "transformer": ["base", "transformer"],
 }
-SECTIONS = ["paths", "system", "nlp", "components", "corpora", "training", "initialize"]
+MULTILINGUAL = "FacebookAI/xlm-roberta-base"
 
 
 def make_config(
     preset: str = "fast",
     *,
-    lang: str = "en",
+    lang: str | None = None,
     train_ner: bool = False,
+    base: str | None = None,
+    corpus: Path | None = None,
     bags: bool = False,
     corpus_parse: bool = False,
 ) -> Config:
-    """A config for `spacy train`: on given spans, or with a recogniser that trains beside it.
+    """A config for `spacy train`. By default it is for English, and takes spans as given.
 
-    `bags` trains any preset on bags, as `pcnn_bags` does. With `corpus_parse`, a preset that would
-    source a tagger and a parser reads the corpus's own tags and trees instead.
+    train_ner: Add a recogniser that trains beside the extractor.
+    base: Keep this pipeline's components as they are, and add the extractor after them.
+    corpus: The training corpus. If its spans overlap, the recogniser is a span categoriser.
+    bags: Train on bags, as `pcnn_bags` always does.
+    corpus_parse: Read the corpus's own tags and trees, where the preset would source a parser.
     """
     if preset not in PRESETS:
         raise RelexError(f"There is no preset {preset!r}. The presets are {listing(PRESETS)}.")
     try:
-        get_lang_class(lang)
+        get_lang_class(lang or "en")
     except ImportError:
         raise RelexError(f"spaCy has no language {lang!r}. Give a code such as en or de.") from None
     config = Config(section_order=SECTIONS, is_interpolated=False)
-    parts = PRESETS[preset] + ["bags"] * bags + ["ner"] * train_ner
-    for name in parts:
-        _lay_over(config, Config().from_disk(FOLDER / f"{name}.cfg", interpolate=False))
-    config["nlp"]["lang"] = lang
-    if "base" in config["paths"]:
-        config["paths"]["base"] = f"{lang}_core_{'web' if lang in ('en', 'zh') else 'news'}_lg"
-    if corpus_parse and "parsed" in parts:
-        for name in config["training"]["frozen_components"]:
-            config["nlp"]["pipeline"].remove(name)
-            del config["components"][name]
-        del config["training"]["score_weights"]
-        config["training"]["frozen_components"] = []
-        # Words must be learned where the frozen encoder no longer says anything about them.
-        embed = config["components"]["relation_extractor"]["model"]["tok2vec"]
-        embed.update(
-            tensor_width=0,
-            attrs=["NORM", "TAG", "DEP"],
-            rows=[10000, 200, 500],
-            widths=[48, 24, 24],
-        )
+    lay_over(config, *PRESETS[preset])
+    config["nlp"]["lang"] = lang or "en"
+    if base:
+        keep_pipeline(config, base, lang)
+    elif corpus_parse and "parser" in config["components"]:
+        use_corpus_parse(config)
+    elif "base" in config["paths"] and config["nlp"]["lang"] != "en":
+        use_stock_pipeline(config)
+    if "transformer" in config["paths"] and config["nlp"]["lang"] != "en":
+        config["paths"]["transformer"] = MULTILINGUAL
+    if corpus:
+        config["paths"]["train"] = str(corpus)
     if train_ner:
-        config["nlp"]["pipeline"].insert(-1, "ner")
-    if "bags" in parts:
-        config["nlp"]["pipeline"].insert(-1, "mention_finder")
+        add_recogniser(config, corpus)
+    if train_ner or base:
+        extractor(config)["wrong_spans"] = 0.2
+    if bags or preset == "pcnn_bags":
+        add_component(config, "mention_finder", "bags")
     return config
-
-
-def _lay_over(section: dict, changes: dict) -> None:
-    """`Config.merge` drops a section's settings unless both sides name the same function."""
-    for key, value in changes.items():
-        if isinstance(value, dict) and isinstance(section.get(key), dict):
-            _lay_over(section[key], value)
-        else:
-            section[key] = value

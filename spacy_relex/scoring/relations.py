@@ -1,7 +1,8 @@
 """Precision, recall and F1 over relations."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from spacy.scorer import PRFScore
@@ -9,6 +10,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..relation import Relation, get_relations, get_unrelated, is_complete, offsets
+from ..spans import entity_type
 from .entities import score_entities
 
 
@@ -26,18 +28,32 @@ def judged_predictions(example: Example) -> list[Relation]:
     return [relation for relation in get_relations(example.predicted) if judged(relation.args)]
 
 
+def relation_key(
+    relation: Relation, symmetric: Collection[str], types: Mapping[str, str] | None = None
+) -> tuple[str, tuple]:
+    """What must agree for a relation to be right. With `types`, which renames some of them, the
+    arguments' types must too.
+    """
+    places: Sequence = offsets(relation.args)
+    if types is not None:
+        places = [
+            (*at, entity_type(arg, types)) for at, arg in zip(places, relation.args, strict=True)
+        ]
+    return relation.label, tuple(sorted(places) if relation.label in symmetric else places)
+
+
 def score_relations(
-    examples: Iterable[Example], *, symmetric: Collection[str] = (), **kwargs: Any
+    examples: Iterable[Example],
+    *,
+    symmetric: Collection[str] = (),
+    types: Mapping[str, str] | None = None,
+    **kwargs: Any,
 ) -> dict[str, Any]:
     """A prediction is right if its label and its arguments' character offsets are.
 
     Every gold relation counts, also one that never became a candidate.
     """
-
-    def key(relation: Relation) -> tuple[str, tuple]:
-        places = offsets(relation.args)
-        return relation.label, tuple(sorted(places)) if relation.label in symmetric else places
-
+    key = partial(relation_key, symmetric=symmetric, types=types)
     per_label: dict[str, PRFScore] = defaultdict(PRFScore)
     for example in examples:
         gold = set(map(key, get_relations(example.reference)))

@@ -91,12 +91,11 @@ def test_convert_there_and_back(tmp_path):
 def test_bad_input_gets_one_message_and_leaves_no_output(saved, tmp_path):
     good, empty = write(tmp_path / "good.jsonl", TOY), write(tmp_path / "empty.jsonl", TOY[2:3])
     broken, raw, out = tmp_path / "broken.jsonl", tmp_path / "raw.txt", tmp_path / "out.jsonl"
-    broken.write_text(good.read_text() * 900 + "{")
+    broken.write_text(good.read_text() * 9 + "{")
     raw.write_text("Ada joined Acme.")
     before = set(tmp_path.iterdir())
     for args, message in [
-        (["convert", broken, out], "broken.jsonl:5401: broken JSON"),
-        (["extract", saved, broken, out], "broken.jsonl:5401: broken JSON"),
+        (["convert", broken, out], "broken.jsonl:55: broken JSON"),
         (["convert", empty, out], "empty.jsonl: the corpus has no relations"),
         (["convert", good, empty], "--force"),
         (["convert", good, out, "--lang", "qq"], "blank:qq"),

@@ -1,40 +1,67 @@
-"""Readers of corpus formats. Each module has `recognise(start_of_file)` and `read(path)`."""
+"""Readers of corpus formats. Each module has `recognise(source)` and `read(source)`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ...errors import RelexError, listing
-from ..files import open_text, reading
 from ..record import Record
-from . import distant, docbin, native, opennre, semeval, spert, tacred
+from ..report import Report
+from ..source import Source
+from . import (
+    brat,
+    distant,
+    docbin,
+    doccano,
+    docred,
+    dygie,
+    label_studio,
+    native,
+    opennre,
+    prodigy,
+    rows,
+    semeval,
+    spert,
+    tacred,
+)
 
 #: The first that recognises a file reads it.
 FORMATS = {
+    "brat": brat,
     "spacy": docbin,
-    "semeval": semeval,
-    "spert": spert,
     "tacred": tacred,
+    "docred": docred,
+    "dygie": dygie,
     "opennre": opennre,
-    "nyt": distant,
+    "label-studio": label_studio,
+    "doccano": doccano,
+    "spert": spert,
+    "prodigy": prodigy,
     "jsonl": native,
+    "semeval": semeval,
+    "nyt": distant,
+    "csv": rows,
 }
 
 
-def read_corpus(path: Path, format: str | None = None) -> Iterator[Record]:
+def read_corpus(
+    path: Path,
+    format: str | None = None,
+    report: Report | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> Iterator[Record]:
     """The records of a file in any supported format, which is told from the content by default."""
-    name = (format or recognise_format(path)).lower()
+    source = Source(path, report or Report(), columns or {})
+    name = (format or recognise_format(source)).lower().replace("_", "-")
     if name not in FORMATS:
         raise RelexError(f"There is no format {format!r}. The formats are {listing(FORMATS, 99)}.")
-    return FORMATS[name].read(path)
+    return FORMATS[name].read(source)
 
 
-def recognise_format(path: Path) -> str:
-    with reading(path), open_text(path, errors="replace") as file:
-        start = file.read(2**18)
+def recognise_format(source: Source) -> str:
     for name, module in FORMATS.items():
-        if module.recognise(start):
+        if module.recognise(source):
             return name
     raise RelexError(
-        f"{path}:1: this isn't UTF-8 text in a known format. Name one with --format: "
+        f"{source.path}:1: this isn't UTF-8 text in a known format. Name one with --format: "
         f"{listing(FORMATS, 99)}."
     )

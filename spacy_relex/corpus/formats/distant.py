@@ -1,54 +1,39 @@
 """The tab-separated layout of NYT10 and GIDS: two ids, two names, a label and a text."""
 
-import re
 from collections.abc import Iterator
-from itertools import product
-from pathlib import Path
+from functools import partial
 
+from ..draft import Draft, read_items
 from ..files import read_lines
-from ..record import Record, SpanRecord, at
-from .pairs import pair_record
+from ..locating import locate_names
+from ..record import Record
+from ..report import Report
+from ..source import Source
 
 END = "###END###"
 
 
-def recognise(start: str) -> bool:
-    return any(line.count("\t") >= 5 and END in line for line in start.splitlines()[:5])
+def recognise(source: Source) -> bool:
+    return any(line.count("\t") >= 5 and END in line for line in source.start.splitlines()[:5])
 
 
-def read(path: Path) -> Iterator[Record]:
-    for place, line in read_lines(path):
-        with at(place):
-            cells = line.split("\t", 5)
-            if len(cells) < 6:
-                raise ValueError("expected six columns: two ids, two names, a label and a text")
-            *ids, head, tail, label, text = (cell.strip() for cell in cells)
-            text = text.removesuffix(END).rstrip()
-            spans = [
-                SpanRecord(start=start, end=end, kb_id=kb_id)
-                for (start, end), kb_id in zip(locate(text, head, tail), ids, strict=True)
-            ]
-            # The files join a name's words with "_", which no raw text does.
-            for name in sorted((head, tail), key=len, reverse=True):
-                text = text.replace(name, name.replace("_", " "))
-            record = pair_record(text, spans, label, place=place)
-        yield record
+def read(source: Source) -> Iterator[Record]:
+    lines = read_lines(source.path)
+    return read_items(lines, partial(_draft, source.report), source.report)
 
 
-def locate(text: str, head: str, tail: str) -> tuple[tuple[int, int], ...]:
-    """The nearest mentions of two names. Whole words, and mentions apart, are preferred."""
-    places = []
-    for name in (head, tail):
-        escaped = re.escape(name)
-        matches = list(re.finditer(rf"(?<!\w){escaped}(?!\w)", text)) or list(
-            re.finditer(escaped, text)
-        )
-        if not (name and matches):
-            raise ValueError(f"the name {name!r} isn't in the text")
-        places.append([match.span() for match in matches])
-
-    def gap(pair: tuple[tuple[int, int], ...]) -> tuple[bool, bool, int]:
-        first, second = sorted(pair)
-        return first == second, second[0] < first[1], second[0] - first[1]
-
-    return min(product(*places), key=gap)
+def _draft(report: Report, place: str, line: str) -> Draft:
+    cells = line.split("\t", 5)
+    if len(cells) < 6:
+        raise ValueError("expected six columns: two ids, two names, a label and a text")
+    *ids, head, tail, label, text = (cell.strip() for cell in cells)
+    text = text.removesuffix(END).rstrip()
+    ranges = locate_names(text, head, tail, report, place)
+    # The files join a name's words with "_", which no raw text does.
+    for start, end in ranges:
+        text = text.replace(text[start:end], text[start:end].replace("_", " "))
+    draft = Draft(text, place, complete=False)
+    for role, where, kb_id in zip("ht", ranges, ids, strict=True):
+        draft.add_span(role, where, kb_id=kb_id)
+    draft.add_relation("ht", label)
+    return draft

@@ -1,9 +1,16 @@
 """The native JSON Lines."""
 
-from ..files import read_records as read
+from collections.abc import Iterator
 
-__all__ = ["read", "recognise"]
+from ..record import Record
+from ..source import Source
 
 
-def recognise(start: str) -> bool:
-    return start.lstrip().startswith("{") and '"text"' in start
+def recognise(source: Source) -> bool:
+    return "text" in source.keys
+
+
+def read(source: Source) -> Iterator[Record]:
+    for place, item in source.items:
+        with source.report.reading(place):
+            yield Record.model_validate({**item, "place": place})

@@ -1,38 +1,33 @@
 """OpenNRE's JSON Lines: one pair in each, by offsets into `token` or into `text`."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from typing import Any
 
-from ..files import read_json_lines
-from ..record import Record, SpanRecord, at
-from .pairs import pair_record
-from .tokens import Tokens
-
-
-def recognise(start: str) -> bool:
-    line = start.lstrip().partition("\n")[0]
-    return line.startswith("{") and all(f'"{key}":' in line for key in ("h", "t", "pos"))
+from ..draft import Draft, read_items
+from ..record import Record
+from ..source import Source
+from ..tokens import Tokens
 
 
-def read(path: Path) -> Iterator[Record]:
-    for place, item in read_json_lines(path):
-        with at(place):
-            tokens = Tokens(item["token"]) if "token" in item else None
-            spans = []
-            for arg in (item["h"], item["t"]):
-                (start, end), details = (
-                    arg["pos"],
-                    {"label": arg.get("type"), "kb_id": arg.get("id")},
-                )
-                spans.append(
-                    tokens.span(start, end, **details)
-                    if tokens
-                    else SpanRecord(start=start, end=end, **details)
-                )
-            text, words = (tokens.text, tokens.words) if tokens else (item["text"], None)
-            # The manually checked test sets list all of a pair's labels.
-            labels = item.get("anno_relation_list") or [item["relation"]]
-            records = [
-                pair_record(text, spans, label, tokens=words, place=place) for label in labels
-            ]
-        yield from records
+def recognise(source: Source) -> bool:
+    return {"h", "t"} <= source.keys
+
+
+def read(source: Source) -> Iterator[Record]:
+    return read_items(source.items, _draft, source.report)
+
+
+def _draft(place: str, item: dict[str, Any]) -> Draft:
+    tokens = Tokens(item["token"]) if "token" in item else None
+    text, words = (tokens.text, tokens.words) if tokens else (item["text"], None)
+    draft = Draft(text, place, tokens=words, complete=False)
+    for role in "ht":
+        arg = item[role]
+        where = tokens.range(*arg["pos"]) if tokens else arg["pos"]
+        draft.add_span(
+            role, where, label=arg.get("type"), mention=arg.get("name"), kb_id=arg.get("id")
+        )
+    # The manually checked test sets list all of a pair's labels.
+    for label in item.get("anno_relation_list") or [item["relation"]]:
+        draft.add_relation("ht", label)
+    return draft

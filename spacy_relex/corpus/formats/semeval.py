@@ -2,23 +2,28 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from ...errors import RelexError
+from ..draft import Draft, read_items
 from ..files import read_lines
-from ..record import Record, SpanRecord, at
-from .pairs import DIRECTED, NO_RELATION, pair_record
+from ..labels import DIRECTED, NO_RELATION
+from ..locating import remove_tags
+from ..record import Record
+from ..source import Source
 
 SENTENCE = re.compile(r'\s*(\d+)\s+"(.*<e1>.*)"\s*')
-TAG = re.compile(r"</?e[12]>")
 
 
-def recognise(start: str) -> bool:
-    return any(SENTENCE.fullmatch(line) for line in start.splitlines()[:5])
+def recognise(source: Source) -> bool:
+    return any(SENTENCE.fullmatch(line) for line in source.start.splitlines()[:1])
 
 
-def read(path: Path) -> Iterator[Record]:
-    lines = ((place, line) for place, line in read_lines(path) if not line.startswith("Comment"))
+def read(source: Source) -> Iterator[Record]:
+    return read_items(_entries(source), _draft, source.report)
+
+
+def _entries(source: Source) -> Iterator[tuple[str, tuple[str, str, str]]]:
+    lines = (each for each in read_lines(source.path) if not each[1].startswith("Comment"))
     for place, line in lines:
         sentence = SENTENCE.fullmatch(line)
         if not sentence:
@@ -30,16 +35,14 @@ def read(path: Path) -> Iterator[Record]:
                 f"{label_place}: expected the label of sentence {sentence[1]}, such as "
                 "Cause-Effect(e1,e2) or Other."
             )
-        with at(place):
-            record = pair_record(*remove_tags(sentence[2]), label, id=sentence[1], place=place)
-        yield record
+        yield place, (sentence[1], sentence[2], label)
 
 
-def remove_tags(tagged: str) -> tuple[str, list[SpanRecord]]:
-    """The text without its tags, and the spans of e1 and e2."""
-    places, removed = {}, 0
-    for tag in TAG.finditer(tagged):
-        places[tag[0]] = tag.start() - removed
-        removed += len(tag[0])
-    spans = [SpanRecord(start=places[f"<e{n}>"], end=places[f"</e{n}>"]) for n in (1, 2)]
-    return TAG.sub("", tagged), spans
+def _draft(place: str, entry: tuple[str, str, str]) -> Draft:
+    number, tagged, label = entry
+    text, ranges = remove_tags(tagged)
+    draft = Draft(text, place, id=number, complete=False)
+    for role, (start, end) in enumerate(ranges):
+        draft.add_span(role, (start, end), mention=text[start:end])
+    draft.add_relation([0, 1], label)
+    return draft

@@ -1,36 +1,27 @@
 """SpERT's JSON: an array of sentences with tokens, entities by token offsets, and relations."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from typing import Any
 
-from ..files import read_json_array
-from ..record import Record, RelationRecord, at
-from .tokens import Tokens
-
-
-def recognise(start: str) -> bool:
-    return start.lstrip().startswith("[") and all(
-        f'"{key}"' in start for key in ("tokens", "entities")
-    )
+from ..draft import Draft, read_items
+from ..record import Record
+from ..source import Source
+from ..tokens import Tokens
 
 
-def read(path: Path) -> Iterator[Record]:
-    for place, item in read_json_array(path):
-        with at(place):
-            tokens = Tokens(item["tokens"])
-            record = Record(
-                id=item.get("orig_id"),
-                text=tokens.text,
-                tokens=tokens.words,
-                spans=[
-                    tokens.span(ent["start"], ent["end"], ent["type"]) for ent in item["entities"]
-                ],
-                relations=[
-                    RelationRecord(
-                        args=[relation["head"], relation["tail"]], label=relation["type"]
-                    )
-                    for relation in item["relations"]
-                ],
-                place=place,
-            )
-        yield record
+def recognise(source: Source) -> bool:
+    return {"tokens", "entities"} <= source.keys
+
+
+def read(source: Source) -> Iterator[Record]:
+    return read_items(source.items, _draft, source.report)
+
+
+def _draft(place: str, item: dict[str, Any]) -> Draft:
+    tokens = Tokens(item["tokens"])
+    draft = Draft(tokens.text, place, id=item.get("orig_id"), tokens=tokens.words)
+    for number, entity in enumerate(item["entities"]):
+        draft.add_span(number, tokens.range(entity["start"], entity["end"]), label=entity["type"])
+    for relation in item["relations"]:
+        draft.add_relation([relation["head"], relation["tail"]], relation["type"])
+    return draft

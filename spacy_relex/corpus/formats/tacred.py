@@ -1,47 +1,42 @@
 """TACRED's JSON, and that of the PubMed n-ary corpus: inclusive token offsets, and a parse."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from typing import Any
 
-from ..files import read_json_array
-from ..record import Record, at
-from .pairs import pair_record
-from .tokens import Tokens
+from ..draft import Draft, read_items
+from ..record import Record
+from ..source import Source
+from ..tokens import Tokens
 
 ROLES = ("subj", "obj", "first", "second", "third")
 
 
-def recognise(start: str) -> bool:
-    return start.lstrip().startswith("[") and ('"subj_start"' in start or '"first_start"' in start)
+def recognise(source: Source) -> bool:
+    return bool({"subj_start", "first_start"} & source.keys)
 
 
-def read(path: Path) -> Iterator[Record]:
-    for place, item in read_json_array(path):
-        with at(place):
-            tokens = Tokens(item["token"])
-            # The n-ary files give no types. Each of their roles is filled by one kind of entity.
-            spans = [
-                tokens.span(
-                    int(item[f"{role}_start"]),
-                    int(item[f"{role}_end"]) + 1,
-                    item.get(f"{role}_type", role.upper()),
-                )
-                for role in ROLES
-                if f"{role}_start" in item
-            ]
-            heads = [int(head) for head in item.get("stanford_head", ())]
-            record = pair_record(
-                tokens.text,
-                spans,
-                item["relation"],
-                id=item.get("id"),
-                tokens=tokens.words,
-                tags=item.get("stanford_pos"),
-                heads=to_forest(heads) or None,
-                deps=item.get("stanford_deprel"),
-                place=place,
-            )
-        yield record
+def read(source: Source) -> Iterator[Record]:
+    return read_items(source.items, _draft, source.report)
+
+
+def _draft(place: str, item: dict[str, Any]) -> Draft:
+    tokens = Tokens(item["token"])
+    draft = Draft(
+        tokens.text,
+        place,
+        id=item.get("id"),
+        tokens=tokens.words,
+        tags=item.get("stanford_pos"),
+        heads=to_forest([int(head) for head in item.get("stanford_head", ())]) or None,
+        deps=item.get("stanford_deprel"),
+        complete=False,
+    )
+    for role in (role for role in ROLES if f"{role}_start" in item):
+        where = tokens.range(int(item[f"{role}_start"]), int(item[f"{role}_end"]) + 1)
+        # The n-ary files give no types. Each of their roles is filled by one kind of entity.
+        draft.add_span(role, where, label=item.get(f"{role}_type", role.upper()))
+    draft.add_relation(list(draft.spans), item["relation"])
+    return draft
 
 
 def to_forest(heads: Sequence[int]) -> list[int]:

@@ -1,0 +1,24 @@
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..corpus.files import check_outputs
+from ..corpus.formats import read_corpus
+from ..output.page import figures, write_page
+from ..streams import progress
+from .options import Force
+
+
+def render(
+    input: Annotated[Path, Argument(help="The output of extract, or any annotated corpus.")],
+    output: Annotated[Path, Argument(help="An .html file.")],
+    limit: Annotated[int | None, Option(min=1, help="Draw only the first texts.")] = None,
+    force: Force = False,
+) -> None:
+    """Draw the relations on their texts."""
+    check_outputs([input], [output], [".html"], force)
+    records = list(islice(read_corpus(input), limit))
+    write_page(output, input.name, figures(progress(records, "Drawing")))
+    print(f"{output}: {len(records)} texts")

@@ -1,0 +1,153 @@
+"""From a text's annotation as a tool exports it to a sound record, with a note of each repair."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from .labels import NO_RELATION, read_label
+from .offsets import COUNTINGS, PLAIN, Counting, Mark, Range, find_counting
+from .record import Record, RelationRecord, SpanRecord
+from .report import Report
+
+#: The label of a relation that was drawn without one.
+UNLABELLED = "related"
+#: How a file counts is told from this many of its spans, spread evenly.
+SAMPLE = 2000
+
+Item = TypeVar("Item")
+
+
+@dataclass
+class DraftSpan(Mark):
+    label: str | None
+    kb_id: str | None
+    place: str
+
+
+class Draft:
+    """Spans have keys, by which relations name them. `fields` are the record's other fields."""
+
+    def __init__(self, text: str, place: str, **fields: Any) -> None:
+        self.record = Record(text=text, place=place, **fields)
+        self.spans: dict[Hashable, DraftSpan] = {}
+        self.relations: list[tuple[Sequence[Hashable], Any, str]] = []
+
+    def add_span(
+        self,
+        key: Hashable,
+        *ranges: Sequence[Any],
+        label: str | None = None,
+        mention: str | None = None,
+        kb_id: str | None = None,
+        place: str | None = None,
+    ) -> None:
+        if key in self.spans:
+            raise ValueError(f"two spans have the id {key!r}")
+        whole = [(int(str(start)), int(str(end))) for start, end in ranges]
+        mention = None if mention in (None, "") else str(mention)
+        self.spans[key] = DraftSpan(
+            self.record.text, whole, mention, label, kb_id, place or self.record.place
+        )
+
+    def add_relation(self, args: Sequence[Hashable], label: Any, place: str | None = None) -> None:
+        self.relations.append((args, label, place or self.record.place))
+
+
+def read_items(
+    items: Iterable[tuple[str, Item]], make: Callable[[str, Item], Draft | None], report: Report
+) -> Iterator[Record]:
+    """The records of a file's items, each of which comes after its place."""
+    drafts = []
+    for place, item in items:
+        with report.reading(place):
+            drafts.append(make(place, item))
+    return finish(filter(None, drafts), report)
+
+
+def finish(drafts: Iterable[Draft], report: Report) -> Iterator[Record]:
+    """The records of one file."""
+    drafts = list(drafts)
+    spans = [span for draft in drafts for span in draft.spans.values()]
+    counting = find_counting(spans[:: len(spans) // SAMPLE + 1])
+    for draft in drafts:
+        with report.reading(draft.record.place):
+            spans_by_key = _finish_spans(draft, counting, report)
+            fields = _finish_relations(draft, spans_by_key, report)
+            yield Record(**dict(draft.record) | fields)
+
+
+def _finish_spans(draft: Draft, counting: Counting, report: Report) -> dict[Hashable, int]:
+    """Add the spans to the record, and return the number of each."""
+    numbers: dict[tuple, int] = {}
+    by_key = {}
+    for key, span in draft.spans.items():
+        if found := _locate(span, counting, report):
+            identity = (*found, span.label, span.kb_id)
+            if identity in numbers:
+                report.repaired["repeated spans, kept once"].append(span.place)
+            by_key[key] = numbers.setdefault(identity, len(numbers))
+    draft.record.spans = [
+        SpanRecord(start=start, end=end, label=label or None, kb_id=kb_id)
+        for start, end, label, kb_id in numbers
+    ]
+    return by_key
+
+
+def _locate(span: DraftSpan, usual: Counting, report: Report) -> Range | None:
+    text, mention = span.text, span.mention
+    counting = next(filter(span.fits, [usual, *COUNTINGS]), None) if mention else usual
+    if counting is not None:
+        ranges = span.under(counting)
+        if ranges != list(span.ranges):
+            report.repaired[counting.describe()].append(span.place)
+        elif span.is_ambiguous():
+            report.doubtful["offsets after an emoji, taken to count it as one"].append(span.place)
+    elif found := span.find_mention():
+        ranges = [found]
+        report.repaired["spans moved to the one place near by that has their text"].append(
+            span.place
+        )
+    else:
+        ranges = span.under(PLAIN)
+    start, end = min(ranges)[0], max(end for _, end in ranges)
+    words = text[start:end]
+    if not 0 <= start < end <= len(text):
+        problem = f"the span {start}-{end} is empty or lies outside the {len(text)} characters"
+    elif words.isspace() and not (mention or "").strip():
+        report.left_out["spans of nothing but white space"].append(span.place)
+        return None
+    elif counting is None and words != mention:
+        problem = f"the span {start}-{end} should be {mention!r}, but the text there is {words!r}"
+    else:
+        if len(ranges) > 1:
+            report.repaired["discontinuous spans, widened over their gaps"].append(span.place)
+        if words != words.strip():
+            report.repaired["spans with white space at an edge, trimmed"].append(span.place)
+        return end - len(words.lstrip()), start + len(words.rstrip())
+    report.refuse("spans that don't fit the text", span.place, problem)
+    return None
+
+
+def _finish_relations(draft: Draft, numbers: dict[Hashable, int], report: Report) -> dict[str, Any]:
+    found: dict[tuple[tuple[int, ...], str | None], None] = {}
+    for keys, given, place in draft.relations:
+        if lost := [key for key in keys if key not in numbers]:
+            if NO_RELATION.fullmatch(str(given).strip()):
+                report.left_out["negatives of spans that are missing"].append(place)
+            else:
+                problem = f"a relation names the span {lost[0]!r}, which is missing or empty"
+                report.refuse("relations of spans that are missing", place, problem)
+            continue
+        if not (name := "" if given is None else str(given).strip()):
+            report.repaired[f"relations without a label, called {UNLABELLED!r}"].append(place)
+        label, args = read_label(name or UNLABELLED, [numbers[key] for key in keys])
+        if len(set(args)) < len(args):
+            report.left_out["relations of a span with itself"].append(place)
+        elif (tuple(args), label) in found:
+            report.repaired["repeated relations, kept once"].append(place)
+        else:
+            found[tuple(args), label] = None
+    return {
+        "relations": [RelationRecord(args=list(args), label=name) for args, name in found if name],
+        "unrelated": [list(args) for args, name in found if not name],
+    }

@@ -1,0 +1,44 @@
+"""Offsets for formats that give a pair by tags in its text, or only by its names."""
+
+import re
+from bisect import bisect_left
+
+from .offsets import Range
+from .report import Report
+
+TAG = re.compile(r"</?e[12]>", re.IGNORECASE)
+
+
+def remove_tags(tagged: str) -> tuple[str, list[Range]]:
+    """The text without its tags, and the ranges of e1 and e2."""
+    places, removed = {}, 0
+    for tag in TAG.finditer(tagged):
+        if tag[0].lower() in places:
+            raise ValueError(f"the tag {tag[0]} occurs twice")
+        places[tag[0].lower()] = tag.start() - removed
+        removed += len(tag[0])
+    return TAG.sub("", tagged), [(places[f"<e{n}>"], places[f"</e{n}>"]) for n in (1, 2)]
+
+
+def locate_names(text: str, head: str, tail: str, report: Report, place: str) -> list[Range]:
+    """The nearest mentions of two names. Whole words, and mentions apart, are preferred."""
+    heads, tails = _mentions(text, head), _mentions(text, tail)
+    if len(heads) > 1 or len(tails) > 1:
+        report.repaired["names that occur twice or more, placed nearest"].append(place)
+
+    def gap(pair: list[Range]) -> tuple[bool, bool, int]:
+        first, second = sorted(pair)
+        return first == second, second[0] < first[1], second[0] - first[1]
+
+    nearby = ((one, bisect_left(tails, one)) for one in heads)
+    return min(
+        ([one, other] for one, at in nearby for other in tails[max(at - 2, 0) : at + 3]), key=gap
+    )
+
+
+def _mentions(text: str, name: str) -> list[Range]:
+    escaped = re.escape(name)
+    for pattern in (rf"(?<!\w){escaped}(?!\w)", rf"(?i)(?<!\w){escaped}(?!\w)", escaped):
+        if name and (found := [match.span() for match in re.finditer(pattern, text)]):
+            return found
+    raise ValueError(f"the name {name!r} isn't in the text")

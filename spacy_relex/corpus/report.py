@@ -1,0 +1,49 @@
+"""What a conversion had to repair, or leave out."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from ..errors import RelexError
+from .record import at
+
+
+class Report:
+    """Places by what happened there. Without `skip_bad`, bad annotation stops the reading."""
+
+    def __init__(self, skip_bad: bool = False) -> None:
+        self.skip_bad = skip_bad
+        self.repaired: dict[str, list[str]] = defaultdict(list)
+        self.doubtful: dict[str, list[str]] = defaultdict(list)
+        self.left_out: dict[str, list[str]] = defaultdict(list)
+
+    def refuse(self, what: str, place: str, problem: str) -> None:
+        if not self.skip_bad:
+            raise RelexError(f"{place}: {problem}. Correct it, or leave it out with --skip-bad.")
+        self.left_out[what].append(place)
+
+    @contextmanager
+    def reading(self, place: str) -> Iterator[None]:
+        """Whatever malformed input raises in this block refuses the item at `place`."""
+        try:
+            with at(place):
+                yield
+        except RelexError as error:
+            if "--skip-bad" in error.message:
+                raise
+            problem = error.message.removeprefix(f"{place}: ").rstrip(".")
+            self.refuse("malformed items", place, problem)
+
+    def lines(self, n_places: int = 3) -> list[str]:
+        kinds = {"Repaired": self.repaired, "Check": self.doubtful, "Left out": self.left_out}
+        return [
+            f"{heading} {len(places)}: {what} ({some(places, n_places)})"
+            for heading, notes in kinds.items()
+            for what, places in notes.items()
+            if places
+        ]
+
+
+def some(places: Iterable[str], limit: int = 3) -> str:
+    distinct = list(dict.fromkeys(places))
+    return "; ".join(distinct[:limit] + ["..."] * (len(distinct) > limit))

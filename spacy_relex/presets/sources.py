@@ -1,0 +1,99 @@
+"""Fitting a config to the pipeline that it takes components and vectors from."""
+
+from collections.abc import Sequence
+
+from spacy.language import Language
+from spacy.util import is_package
+from thinc.api import Config
+
+from ..errors import RelexError
+from ..pipelines import load_pipeline
+from .layers import extractor
+
+#: The components of spaCy's own pipelines that the presets with a parse read.
+PARSING = ("tok2vec", "tagger", "parser")
+
+
+def keep_pipeline(config: Config, base: str, lang: str | None) -> None:
+    nlp = load_pipeline(base)
+    if lang not in (None, nlp.lang):
+        raise RelexError(f"{base} is for the language {nlp.lang!r}, not {lang!r}.")
+    if "relation_extractor" in nlp.component_names:
+        raise RelexError(f"{base} already has a relation_extractor.")
+    _source(config, base, nlp, nlp.component_names)
+    config["nlp"]["disabled"] = list(nlp.disabled)
+
+
+def use_stock_pipeline(config: Config) -> None:
+    """Take from spaCy's large pipeline for the language what the preset takes from the English."""
+    lang = config["nlp"]["lang"]
+    base = f"{lang}_core_{'web' if lang == 'zh' else 'news'}_lg"
+    if not is_package(base):
+        raise RelexError(
+            f"This preset needs word vectors: python -m spacy download {base}. Or name another "
+            "pipeline with --base, or take the preset fast or transformer, which need none."
+        )
+    nlp = load_pipeline(base)
+    wanted = PARSING if "parser" in config["components"] else ()
+    _source(config, base, nlp, [name for name in nlp.pipe_names if name in wanted])
+
+
+def use_corpus_parse(config: Config) -> None:
+    """Only the word vectors then come from the installed pipeline, and only for English."""
+    _replace_sources(config, [])
+    has_vectors = config["nlp"]["lang"] == "en"
+    _fit_embed(config, has_vectors=has_vectors, tensor_width=0, missing=[])
+    if not has_vectors:
+        del config["initialize"]["before_init"], config["paths"]["base"]
+
+
+def _source(config: Config, base: str, nlp: Language, names: Sequence[str]) -> None:
+    _replace_sources(config, names)
+    config["paths"]["base"] = base
+    config["nlp"].update(lang=nlp.lang, tokenizer=nlp.config["nlp"]["tokenizer"])
+    config["initialize"].pop("vectors", None)
+    config["initialize"]["before_init"] = {
+        "@callbacks": "spacy.copy_from_base_model.v1",
+        "tokenizer": "${paths.base}",
+        "vocab": "${paths.base}",
+    }
+    metas = [nlp.get_pipe_meta(name) for name in names]
+    weights = config["training"].setdefault("score_weights", {})
+    weights.update({score: None for meta in metas for score in meta.default_score_weights or ()})
+
+    with nlp.select_pipes(disable=[name for name in nlp.pipe_names if name not in names]):
+        doc = nlp("a b")
+    model, missing = extractor(config)["model"], ["TAG", "DEP"]
+    missing = [attr for attr in missing if not doc.has_annotation(attr)]
+    if "DEP" in missing and "graph" in model:
+        raise RelexError(f"This preset reads the dependency parse, and {base} has no parser.")
+    if "DEP" in missing and "convolution" in model:
+        model["convolution"]["path_width"] = 0
+    if "attrs" in model["tok2vec"]:
+        width = doc.tensor.shape[1] if doc.tensor.ndim == 2 else 0
+        _fit_embed(config, nlp.vocab.vectors_length > 0, width, missing)
+
+
+def _replace_sources(config: Config, names: Sequence[str]) -> None:
+    for name in config["training"]["frozen_components"]:
+        del config["components"][name]
+    weights = config["training"].get("score_weights", {})
+    config["training"]["score_weights"] = {name: value for name, value in weights.items() if value}
+    config["components"].update({name: {"source": "${paths.base}"} for name in names})
+    config["training"]["frozen_components"] = list(names)
+    config["nlp"]["pipeline"] = [*names, "relation_extractor"]
+
+
+def _fit_embed(config: Config, has_vectors: bool, tensor_width: int, missing: list[str]) -> None:
+    """Drop the inputs that aren't there. Words are learned where nothing else tells them apart."""
+    embed = extractor(config)["model"]["tok2vec"]
+    tables = zip(embed["attrs"], embed["rows"], embed["widths"], strict=True)
+    kept = [table for table in tables if table[0] not in missing]
+    lost_vectors = embed["include_static_vectors"] and not has_vectors
+    lost_tensor = embed.get("tensor_width") and not tensor_width
+    if (lost_vectors or lost_tensor) and "NORM" not in embed["attrs"]:
+        kept.insert(0, ("NORM", 10000, 48))
+    embed["attrs"], embed["rows"], embed["widths"] = map(list, zip(*kept, strict=True))
+    embed["include_static_vectors"] &= has_vectors
+    if "tensor_width" in embed:
+        embed["tensor_width"] = tensor_width

@@ -1,0 +1,36 @@
+"""What kind of mistake each wrong or missing relation is."""
+
+from collections.abc import Collection, Iterator
+from typing import Literal, NamedTuple
+
+from spacy.training import Example
+
+from ..relation import Relation, get_relations, offsets
+from .relations import judged_predictions, relation_key
+
+Kind = Literal["missed", "spurious", "reversed", "wrong label"]
+
+
+class Mistake(NamedTuple):
+    kind: Kind
+    gold: Relation | None
+    predicted: Relation | None
+
+
+def find_mistakes(example: Example, symmetric: Collection[str] = ()) -> Iterator[Mistake]:
+    """A wrong prediction is paired with a missed relation between the same spans, if any."""
+    gold, predicted = (
+        {relation_key(relation, symmetric): relation for relation in side}
+        for side in (get_relations(example.reference), judged_predictions(example))
+    )
+    missed: dict[frozenset, list[Relation]] = {}
+    for relation in (gold[key] for key in gold if key not in predicted):
+        missed.setdefault(frozenset(offsets(relation.args)), []).append(relation)
+    for wrong in (predicted[key] for key in predicted if key not in gold):
+        if rivals := missed.get(frozenset(offsets(wrong.args))):
+            rivals.sort(key=lambda rival: rival.label == wrong.label)
+            true = rivals.pop()
+            yield Mistake("reversed" if true.label == wrong.label else "wrong label", true, wrong)
+        else:
+            yield Mistake("spurious", None, wrong)
+    yield from (Mistake("missed", each, None) for group in missed.values() for each in group)

@@ -1,0 +1,92 @@
+"""Running and training a Hugging Face encoder quickly, above all on a CPU."""
+
+import copy
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from spacy_transformers.layers.hf_shim import HFShim
+from thinc.api import Optimizer
+from thinc.types import ArgsKwargs
+from transformers.modeling_outputs import BaseModelOutput
+
+from ..nn.batch import length_chunks
+
+#: With these instructions training is far faster in bfloat16. The weights stay float32.
+HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
+#: The most word pieces, padding included, in one pass.
+CHUNK_PIECES = 2048
+
+
+class EncoderShim(HFShim):
+    """Reads passages of like length together, and learns more slowly than the layers above it.
+
+    thinc's optimizer has one rate for all weights, and its step takes as long as the encoder's
+    two passes. So torch's fused AdamW takes the step, with the settings of thinc's.
+    """
+
+    def __init__(
+        self, model: Any, learn_rate_scale: float, layer_decay: float, bfloat16: bool
+    ) -> None:
+        super().__init__(model)
+        self.learn_rate_scale = learn_rate_scale
+        self.layer_decay = layer_decay
+        self.bfloat16 = bfloat16
+        self._adam: torch.optim.AdamW | None = None
+        self._rounded: torch.nn.Module | None = None
+
+    def predict(self, inputs: ArgsKwargs) -> BaseModelOutput:
+        if self.bfloat16 and self._rounded is None:
+            self._rounded = copy.deepcopy(self._model).bfloat16()
+        with torch.no_grad():
+            return _encode((self._rounded or self._model).eval(), inputs.kwargs, least_share=0.8)
+
+    def begin_update(self, inputs: ArgsKwargs) -> tuple[BaseModelOutput, Callable]:
+        # The table of word pieces is up to two thirds of the weights, and gains nothing.
+        self._model.get_input_embeddings().requires_grad_(False)
+        with torch.autocast("cpu", enabled=HAS_BFLOAT16):
+            output = _encode(self._model.float().train(), inputs.kwargs, least_share=0.5)
+
+        def backprop(grads: ArgsKwargs) -> ArgsKwargs:
+            torch.autograd.backward(*grads.args, **grads.kwargs)
+            return inputs
+
+        return output, backprop
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        self._adam = self._adam or torch.optim.AdamW(self._layers(), fused=True)
+        for depth, layer in enumerate(self._adam.param_groups):
+            layer.update(
+                lr=optimizer.learn_rate * self.learn_rate_scale * self.layer_decay**depth,
+                betas=(optimizer.b1, optimizer.b2),
+                eps=optimizer.eps,
+                weight_decay=optimizer.L2,
+            )
+        if optimizer.grad_clip:
+            torch.nn.utils.clip_grad_norm_(self._model.parameters(), optimizer.grad_clip)
+        self._adam.step()
+        self._adam.zero_grad()
+        self._rounded = None
+
+    def from_bytes(self, bytes_data: bytes) -> "EncoderShim":
+        self._adam = self._rounded = None
+        return super().from_bytes(bytes_data)
+
+    def _layers(self) -> list[dict[str, Any]]:
+        """The weights by layer, from the top. A layer is told by the first number in a name."""
+        layers: dict[str, list] = {}
+        number = "0"
+        for name, weight in self._model.named_parameters():
+            number = next(filter(str.isdigit, name.split(".")), number)
+            layers.setdefault(number, []).append(weight)
+        return [{"params": weights} for weights in reversed(layers.values())]
+
+
+def _encode(model: Any, inputs: dict[str, torch.Tensor], least_share: float) -> BaseModelOutput:
+    mask = inputs["attention_mask"]
+    lengths, order = mask.sum(1).long().sort(descending=True)
+    states = torch.zeros(*mask.shape, model.config.hidden_size, device=mask.device)
+    for rows, length in length_chunks(lengths.tolist(), CHUNK_PIECES, least_share):
+        chunk = {name: values[order[rows], :length] for name, values in inputs.items()}
+        states[order[rows], :length] = model(**chunk).last_hidden_state.float()
+    return BaseModelOutput(last_hidden_state=states)

@@ -1,0 +1,100 @@
+"""Configs with a recogniser, on a base pipeline, and in other languages."""
+
+import pytest
+import spacy
+from spacy.training.initialize import init_nlp
+
+from spacy_relex import RelexError
+from spacy_relex.augment import draw_wrong_spans
+from spacy_relex.corpus.reader import read_examples
+from spacy_relex.evaluation import evaluate
+from spacy_relex.gold import Annotation
+from spacy_relex.presets import PRESETS, make_config
+from tests.helpers import SAMPLE, TOY, examples, needs_sm, read, record, run, train, write
+
+SMALL = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+def train_briefly(config, corpus, steps=2):
+    config["paths"].update(train=str(corpus), dev=str(corpus), transformer=SMALL)
+    nlp = init_nlp(config)
+    frozen = config["training"]["frozen_components"]
+    data = list(read_examples(corpus, nlp, annotate=frozen))
+    for _ in range(steps):
+        nlp.update(data, exclude=frozen)
+    return nlp
+
+
+@needs_sm
+@pytest.mark.parametrize(
+    "preset", ["fast", "cnn", "pcnn_bags", "aggcn", "joint_crf", "transformer"]
+)
+def test_a_base_pipeline_stays_as_it_is(preset, tmp_path):
+    config = make_config(preset, base="en_core_web_sm")
+    nlp = train_briefly(config, write(tmp_path / "a.jsonl", TOY))
+    base = spacy.load("en_core_web_sm")
+    texts = [each["text"] for each in read(SAMPLE / "dev.jsonl")][:20]
+    attrs = ["ORTH", "NORM", "TAG", "POS", "LEMMA", "HEAD", "DEP", "ENT_IOB", "ENT_TYPE"]
+    for ours, theirs in zip(nlp.pipe(texts), base.pipe(texts), strict=True):
+        assert ours.to_array(attrs).tolist() == theirs.to_array(attrs).tolist()
+    weights = nlp.config["training"]["score_weights"]
+    assert not any(weights[name] for name in ("tag_acc", "dep_las", "lemma_acc"))
+
+
+@pytest.mark.parametrize("preset", [name for name in PRESETS if name != "aggcn"])
+def test_every_preset_trains_with_a_recogniser_in_another_language(preset, tmp_path):
+    spacy.blank("de").to_disk(tmp_path / "base")
+    config = make_config(preset, train_ner=True, base=str(tmp_path / "base"))
+    nlp = train_briefly(config, write(tmp_path / "a.jsonl", TOY), 1)
+    assert (nlp.lang, nlp.pipe_names[-1], nlp.has_pipe("ner")) == ("de", "relation_extractor", True)
+
+
+def test_what_a_language_lacks_is_named():
+    with pytest.raises(RelexError, match="download tr_core_news_lg"):
+        make_config("crcnn", lang="tr")
+    with pytest.raises(RelexError, match="has no parser"):
+        make_config("aggcn", base="blank:de")
+
+
+def test_overlapping_spans_get_a_span_categoriser(tmp_path):
+    nested = TOY[0].model_copy(deep=True)
+    nested.spans.append(nested.spans[0].model_copy(update={"end": 3, "label": "NAME"}))
+    corpus = write(tmp_path / "a.jsonl", [nested, *TOY[1:]])
+    nlp = train_briefly(make_config(train_ner=True, corpus=corpus), corpus, 80)
+    assert evaluate(nlp, corpus)["end_to_end"]["rel_strict_f"] == 1
+    doc = nlp(nested.text)
+    assert {"Ada", "Ada Byron"} <= {span.text for span in doc.spans["sc"]}
+
+
+def test_wrong_spans_touch_no_gold_span(blank):
+    [example] = examples(blank, [record("[Ada|PERSON] joined [Acme|ORG] near Oslo")])
+    example.predicted.set_ents(
+        [example.predicted.char_span(0, 10, "X"), example.predicted.char_span(16, 20, "X")]
+    )
+    wrong = draw_wrong_spans(Annotation(example, None), None, rate=1)
+    assert [(span.text, span.label_) for span in wrong] == [
+        ("near", "X"),
+        ("Oslo", "PERSON"),
+        ("Oslo", "ORG"),
+    ]
+
+
+def test_strict_scores_need_the_right_types(tmp_path):
+    nlp = train()
+    ruler = nlp.add_pipe("entity_ruler", first=True)
+    ruler.add_patterns(
+        [{"label": "PERSON", "pattern": "Bob"}, {"label": "ORG", "pattern": "Initech"}]
+    )
+    other = record("[Initech|FIRM] hired [Bob|PERSON].", ("works_for", 1, 0))
+    scores = evaluate(nlp, write(tmp_path / "a.jsonl", [TOY[1], other]))["end_to_end"]
+    assert (scores["rel_micro_f"], scores["rel_strict_f"]) == (1, 0.5)
+
+
+def test_tuned_thresholds_are_saved_and_better(tmp_path):
+    train(steps=4, threshold=0.999).to_disk(tmp_path / "model")
+    corpus = write(tmp_path / "a.jsonl", TOY)
+    before = evaluate(spacy.load(tmp_path / "model"), corpus)["rel_micro_f"]
+    run("evaluate", tmp_path / "model", corpus, "--tune-thresholds")
+    tuned = spacy.load(tmp_path / "model")
+    assert set(tuned.get_pipe("relation_extractor").threshold) == {"acquired", "works_for"}
+    assert evaluate(tuned, corpus)["rel_micro_f"] > before + 0.5
