@@ -7,11 +7,18 @@ export PATH := $(abspath $(VENV))/bin:$(PATH)
 demo: $(VENV)/installed
 	python -m spacy project run demo
 
-test: $(VENV)/installed
+test: $(VENV)/installed-dev
 	python -m ruff check .
 	python -m ruff format --check .
 	python -m mypy
 	python -m pytest
+
+# CORPUS is a converted corpus with entity types. OpenNRE gets only the packages it imports.
+CORPUS ?= assets/sample/train.jsonl
+benchmark: $(VENV)/installed-dev
+	python -m pip install --quiet six nltk scikit-learn
+	python -m pip install --quiet --no-deps open-nre
+	python -m benchmarks.speed $(CORPUS)
 
 configs: $(VENV)/installed
 	for preset in $$(python -c "from spacy_relex.presets import PRESETS; print(*PRESETS)"); do \
@@ -20,5 +27,9 @@ configs: $(VENV)/installed
 
 $(VENV)/installed: setup.cfg constraints.txt
 	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/python -m pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+$(VENV)/installed-dev: $(VENV)/installed
 	$(VENV)/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@

@@ -2,8 +2,8 @@ title: "spacy-relex"
 description: "Train, score and package relation extractors on the sample and on public corpora."
 
 vars:
-  # The preset to train: fast, cnn, crcnn, attention_cnn, pcnn or aggcn. The gids, joint and pubmed
-  # workflows have their own.
+  # The preset to train: fast, cnn, crcnn, attention_cnn, pcnn, aggcn or transformer. The gids, joint
+  # and pubmed workflows have their own.
   model: "fast"
   seed: 0
   # For the pubmed workflow: binary or ternary, and the fold to test on.
@@ -76,6 +76,16 @@ assets:
   - dest: "${vars.data}/pubmed-nary/ternary/4/test.json"
     url: "${vars.github}/Cartus/AGGCN/395c63ca0cb4952c711fbf9cf5e05376df2c3743/PubMed/Tenary/dataset/ter_mul/4/test.json"
     checksum: "a7735b3bb85a8a6526ace8474c174784"
+  - dest: "${vars.data}/scierc/train.json"
+    url: "${vars.github}/JerryHao2001/thesis-tanl/79612fe4a2cfbd5a53b928c5224b7742a7a1515d/data/scierc/train.json"
+    checksum: "67471a3d848ad85a60c6492de7baae77"
+    description: "SciERC (Luan, He, Ostendorf and Hajishirzi 2018)"
+  - dest: "${vars.data}/scierc/dev.json"
+    url: "${vars.github}/JerryHao2001/thesis-tanl/79612fe4a2cfbd5a53b928c5224b7742a7a1515d/data/scierc/dev.json"
+    checksum: "b34d508baf189b3c113ad4f229698c1d"
+  - dest: "${vars.data}/scierc/test.json"
+    url: "${vars.github}/JerryHao2001/thesis-tanl/79612fe4a2cfbd5a53b928c5224b7742a7a1515d/data/scierc/test.json"
+    checksum: "53b1604a876be450d17f8708c98e915a"
 
 workflows:
   demo: [demo-train, demo-evaluate, demo-show]
@@ -84,6 +94,7 @@ workflows:
   gids: [gids-convert, gids-train, gids-evaluate]
   joint: [conll04-convert, joint-given, joint-table, joint-tokens]
   pubmed: [pubmed-convert, pubmed-train, pubmed-evaluate]
+  scierc: [scierc-convert, scierc-train, scierc-evaluate]
 
 commands:
   - name: demo-train
@@ -192,3 +203,20 @@ commands:
       - "python -m spacy_relex evaluate training/pubmed/${vars.arity}-${vars.fold}/model-best corpus/pubmed/${vars.arity}-${vars.fold}/test.jsonl --metric accuracy --output metrics/pubmed/${vars.arity}-${vars.fold}-test.json --force"
       - "python -m spacy_relex evaluate training/pubmed/${vars.arity}-${vars.fold}/model-best corpus/pubmed/${vars.arity}-${vars.fold}/single.jsonl --metric accuracy --output metrics/pubmed/${vars.arity}-${vars.fold}-single.json --force"
       - "python -m spacy_relex evaluate training/pubmed/${vars.arity}-${vars.fold}/model-best corpus/pubmed/${vars.arity}-${vars.fold}/unseen.jsonl --metric accuracy --output metrics/pubmed/${vars.arity}-${vars.fold}-unseen.json --force"
+
+  - name: scierc-convert
+    help: "Convert SciERC's whole abstracts."
+    script:
+      - "python scripts/check_assets.py '${vars.data}' scierc"
+      - "python -m spacy_relex convert '${vars.data}/scierc/train.json' corpus/scierc/train.jsonl --force"
+      - "python -m spacy_relex convert '${vars.data}/scierc/dev.json' corpus/scierc/dev.jsonl --force"
+      - "python -m spacy_relex convert '${vars.data}/scierc/test.json' corpus/scierc/test.jsonl --force"
+  - name: scierc-train
+    help: "Train a span categoriser and an extractor, with two symmetric labels."
+    script:
+      - "python -m spacy_relex init-config training/scierc.cfg --preset ${vars.model} --train-ner --corpus corpus/scierc/train.jsonl --force"
+      - "python -m spacy train training/scierc.cfg --output training/scierc/${vars.model} --paths.dev corpus/scierc/dev.jsonl --components.relation_extractor.symmetric '[\"COMPARE\", \"CONJUNCTION\"]' --system.seed ${vars.seed} ${vars.options}"
+  - name: scierc-evaluate
+    help: "Score on SciERC's test set, on gold spans and from raw text."
+    script:
+      - "python -m spacy_relex evaluate training/scierc/${vars.model}/model-best corpus/scierc/test.jsonl --output metrics/scierc-${vars.model}-${vars.seed}.json --force"

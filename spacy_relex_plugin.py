@@ -16,9 +16,6 @@ SETTINGS = """
 spans_key = null
 threshold = null
 symmetric = []
-bags = null
-overwrite_ents = false
-wrong_spans = 0.0
 entity_labels = {}
 scorer = {"@scorers": "spacy-relex.Scorer.v1"}
 candidates = {"@misc": "spacy-relex.Candidates.v1"}
@@ -33,13 +30,17 @@ SCORE_WEIGHTS = {
 }
 
 
+def shared_settings() -> dict[str, Any]:
+    return Config().from_str(f"[settings]{SETTINGS}")["settings"]
+
+
 def default_config() -> dict[str, Any]:
     """The default settings, with the model of the `fast` preset."""
     package = find_spec("spacy_relex")
     assert package and package.origin
     preset = Config().from_disk(Path(package.origin).parent / "presets" / "fast.cfg")
-    settings = Config().from_str(f"[settings]{SETTINGS}")["settings"]
-    return {**settings, "model": preset["components"]["relation_extractor"]["model"]}
+    own = {"bags": None, "overwrite_ents": False, "wrong_spans": 0.0}
+    return shared_settings() | own | {"model": preset["components"]["relation_extractor"]["model"]}
 
 
 def make_relation_extractor(
@@ -56,23 +57,36 @@ def make_relation_extractor(
     wrong_spans: float,
     scorer: Callable | None,
 ) -> Any:
+    settings = {key: value for key, value in locals().items() if key != "nlp"}
     from spacy_relex.component import RelationExtractor
 
-    return RelationExtractor(
-        nlp.vocab,
-        model,
-        name,
-        candidates=candidates,
-        spans_key=spans_key,
-        entity_labels=entity_labels,
-        symmetric=symmetric,
-        # spacy.load() can't override null with a mapping, so that may come as a list of pairs.
-        threshold=dict(threshold) if isinstance(threshold, list) else threshold,
-        bags=bags,
-        overwrite_ents=overwrite_ents,
-        wrong_spans=wrong_spans,
-        scorer=scorer,
-    )
+    return RelationExtractor(nlp.vocab, **settings)
+
+
+@Language.factory(
+    "zero_shot_relation_extractor",
+    assigns=["doc._.relations"],
+    default_config=shared_settings()
+    | {"relations": {}, "model": "facebook/bart-large-mnli", "bfloat16": False},
+    default_score_weights=SCORE_WEIGHTS,
+)
+def make_zero_shot_extractor(
+    nlp: Language,
+    name: str,
+    relations: dict[str, Any],
+    model: str,
+    bfloat16: bool,
+    candidates: Any,
+    spans_key: str | None,
+    entity_labels: dict[str, str],
+    symmetric: list[str],
+    threshold: float | dict[str, float] | list[list] | None,
+    scorer: Callable | None,
+) -> Any:
+    settings = {key: value for key, value in locals().items() if key != "nlp"}
+    from spacy_relex.zero_shot.component import ZeroShotExtractor
+
+    return ZeroShotExtractor(**settings)
 
 
 @Language.factory("mention_finder", assigns=["doc.ents"])

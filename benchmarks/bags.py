@@ -16,31 +16,14 @@ from typing import Any
 import numpy as np
 import torch
 from spacy.language import Language
-from spacy.training.initialize import init_nlp
-from spacy.util import load_config, registry
 
 from spacy_relex.corpus.files import read_docs
 from spacy_relex.scoring.bags import curve_scores
 
+from .models import train_briefly
 from .peer import opennre, vocabulary
 
 PARTS = ("train", "dev", "test")
-
-
-def our_epoch(corpus: Path) -> tuple[Language, float]:
-    paths = {f"paths.{part}": str(corpus / f"{part}.jsonl") for part in PARTS[:2]}
-    config = load_config("configs/pcnn_bags.cfg", overrides=paths, interpolate=True)
-    nlp, training = init_nlp(config), config["training"]
-    blocks = {
-        "read": config["corpora"]["train"],
-        **{key: training[key] for key in ("batcher", "optimizer")},
-    }
-    read, batcher, optimizer = (registry.resolve(blocks)[key] for key in blocks)
-    examples = list(read(nlp))
-    start = time.perf_counter()
-    for batch in batcher(examples):
-        nlp.update(batch, drop=training["dropout"], sgd=optimizer)
-    return nlp, time.perf_counter() - start
 
 
 def their_framework(nlp: Language, corpus: Path, folder: Path) -> Any:
@@ -87,7 +70,7 @@ def their_area(framework: Any, loader: Any) -> float:
 
 
 def main(corpus: str, epochs: str = "0") -> None:
-    nlp, ours = our_epoch(Path(corpus))
+    nlp, _, ours = train_briefly("pcnn_bags", Path(corpus, "train.jsonl"), steps=None)
     torch.manual_seed(0)
     with TemporaryDirectory() as folder:
         framework = their_framework(nlp, Path(corpus), Path(folder))

@@ -1,7 +1,7 @@
-"""OpenNRE's networks, built and fed as its own examples do."""
+"""OpenNRE's networks, built and fed as its own examples do. Speed doesn't depend on weights."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import permutations
 from typing import Any
 
@@ -10,11 +10,13 @@ import transformers
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
+from .timing import seconds
+
 # OpenNRE imports a class that transformers no longer has, and turns on logging for everyone.
 vars(transformers)["AdamW"] = torch.optim.AdamW
 import opennre  # noqa: E402
 
-__all__ = ["opennre", "ordered_pairs", "shipped_cnn", "vocabulary"]
+__all__ = ["opennre", "ordered_pairs", "time_bert", "time_cnn", "vocabulary"]
 
 logging.getLogger().setLevel(logging.WARNING)
 
@@ -33,23 +35,41 @@ def ordered_pairs(docs: Iterable[Doc]) -> list[dict[str, Any]]:
     ]
 
 
-def shipped_cnn(docs: Sequence[Doc], n_labels: int) -> Callable[[], None]:
-    """A job that classifies every ordered pair. Its speed doesn't depend on its weights."""
-    encoder = opennre.encoder.CNNEncoder(
-        vocabulary(docs),
-        max_length=128,
-        hidden_size=230,
-        word_size=50,
-        position_size=5,
-        kernel_size=3,
+def time_cnn(
+    docs: Sequence[Doc], word_size: int = 50, piecewise: bool = False, tight: bool = False
+) -> float:
+    """The seconds for all ordered pairs. As shipped, each is padded to 128 tokens.
+
+    tight: Sort the pairs by length, pad each batch to its longest, and leave tokenising out.
+    """
+    make = opennre.encoder.PCNNEncoder if piecewise else opennre.encoder.CNNEncoder
+    encoder = make(vocabulary(docs), max_length=128, hidden_size=230, word_size=word_size)
+    model, pairs = _classifier(encoder), ordered_pairs(docs)
+    if not tight:
+        return seconds(lambda: [model(_tensors(encoder, each)) for each in minibatch(pairs, 64)], 1)
+    batches = [
+        [column[:, : len(batch[-1]["token"])] for column in _tensors(encoder, batch)]
+        for batch in minibatch(sorted(pairs, key=lambda pair: len(pair["token"])), 64)
+    ]
+    return seconds(lambda: list(map(model, batches)), 1)
+
+
+def time_bert(docs: Sequence[Doc], name: str, n_pairs: int = 128) -> float:
+    """The same from a sample of the pairs, which all cost alike, since they are padded alike."""
+    encoder = opennre.encoder.BERTEntityEncoder(max_length=128, pretrain_path=name)
+    model, pairs = _classifier(encoder), ordered_pairs(docs)
+    batches = list(minibatch(pairs[:: len(pairs) // n_pairs][:n_pairs], 64))
+    return (
+        seconds(lambda: [model(_tensors(encoder, each)) for each in batches], 1)
+        * len(pairs)
+        / n_pairs
     )
-    model = opennre.model.SoftmaxNN(encoder, n_labels, {str(i): i for i in range(n_labels)}).eval()
-    pairs = ordered_pairs(docs)
 
-    def job() -> None:
-        with torch.no_grad():
-            for batch in minibatch(pairs, 64):
-                columns = zip(*map(encoder.tokenize, batch), strict=True)
-                model(*map(torch.cat, columns)).softmax(-1).max(-1)
 
-    return job
+def _classifier(encoder: Any) -> Any:
+    model = opennre.model.SoftmaxNN(encoder, 6, {str(n): n for n in range(6)}).eval()
+    return torch.no_grad()(lambda columns: model(*columns).softmax(-1).max(-1))
+
+
+def _tensors(encoder: Any, pairs: list[dict[str, Any]]) -> list[torch.Tensor]:
+    return list(map(torch.cat, zip(*map(encoder.tokenize, pairs), strict=True)))

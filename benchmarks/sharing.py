@@ -1,6 +1,6 @@
 """Time an extractor beside the same network run once for each pair.
 
-Usage: python -m benchmarks.sharing PIPELINE CORPUS
+Usage: python -m benchmarks.sharing PRESET CORPUS
 
 Everything before the extractor, such as the parser, has already run. The second side gets one
 copy of the sentence for each candidate, or for each ordered pair, as other toolkits would.
@@ -13,10 +13,10 @@ from pathlib import Path
 
 from spacy.tokens import Doc, Span
 
-from spacy_relex.corpus.reader import read_examples
-from spacy_relex.pipelines import extractors, load_pipeline
+from spacy_relex.pipelines import extractors
 
-from .timing import seconds
+from .models import train_briefly
+from .timing import seconds_on_copies
 
 
 def alone(args: tuple[Span, ...]) -> Doc:
@@ -25,14 +25,12 @@ def alone(args: tuple[Span, ...]) -> Doc:
     return doc
 
 
-def main(pipeline: str, corpus: str) -> None:
-    nlp = load_pipeline(pipeline)
+def main(preset: str, corpus: str) -> None:
+    nlp, docs, _ = train_briefly(preset, Path(corpus), 40)
     [pipe] = extractors(nlp)
-    examples = read_examples(Path(corpus), nlp, annotate=nlp.pipe_names[:-1])
-    docs = [example.predicted for example in examples]
 
     def compare(name: str, copies: list[Doc]) -> None:
-        shared, apart = (seconds(lambda: list(pipe.pipe(side))) for side in (docs, copies))  # noqa: B023
+        shared, apart = (seconds_on_copies(pipe.pipe, side, 1) for side in (docs, copies))
         print(f"{len(copies)} {name}: {shared:.2f} s, against {apart:.2f} s, {apart / shared:.1f}x")
 
     compare(

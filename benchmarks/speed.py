@@ -1,50 +1,96 @@
-"""Time a trained extractor beside OpenNRE's CNN and `en_core_web_sm`, in one run.
+"""Time our CNNs beside OpenNRE's, and `fast` beside `en_core_web_sm`, in one run.
 
-Usage: python -m benchmarks.speed PIPELINE CORPUS
+Usage: python -m benchmarks.speed CORPUS [TRANSFORMER_PIPELINE]
+
+With a pipeline from the `transformer` preset, that is timed beside OpenNRE's BERT instead.
 """
 
 import sys
-from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import spacy
 from spacy.tokens import Doc
 
 from spacy_relex.corpus.reader import read_examples
-from spacy_relex.pipelines import extractors, load_pipeline, recognisers
+from spacy_relex.pipelines import extractors, recognisers
 
 from . import peer
-from .timing import REPEATS, seconds
+from .models import train_briefly
+from .timing import seconds, seconds_on_copies
+
+INSIDE = "relation_extractor.model.tok2vec.transformer"
+#: OpenNRE's inputs and sizes, and rules that leave no pair in a text out.
+SAME_SIZES = {
+    "{}.candidates.max_sentences": 99,
+    "{}.candidates.max_distance": 128,
+    "{}.model.convolution.n_filters": 230,
+    "{}.model.convolution.widths": [3],
+    "{}.model.convolution.path_width": 0,
+    "{}.model.tok2vec.tensor_width": 0,
+    "{}.model.tok2vec.attrs": ["SHAPE"],
+    "{}.model.tok2vec.rows": [200],
+    "{}.model.tok2vec.widths": [8],
+}
 
 
-def main(pipeline: str, corpus: str) -> None:
-    nlp = load_pipeline(pipeline)
-    nlp.select_pipes(disable=recognisers(nlp))
-    docs = [example.predicted for example in read_examples(Path(corpus), nlp)]
-    [pipe] = extractors(nlp)
-    n_scored = sum(map(len, pipe.score_candidates(nlp.pipe(docs))))
-    print(
-        f"{len(docs)} texts, {len(peer.ordered_pairs(docs))} ordered pairs, {n_scored} candidates"
-    )
+def show(name: str, ours: float, theirs: float) -> None:
+    print(f"{name:58} {ours:6.2f} s against {theirs:7.2f} s {theirs / ours:6.1f}x", flush=True)
 
-    def ours(inputs: list[Doc], run: Callable[[list[Doc]], object]) -> float:
-        fresh = iter([[doc.copy() for doc in inputs] for _ in range(REPEATS)])
-        return seconds(lambda: run(next(fresh)))
 
-    for doc in docs:
-        doc._.relations = []
-    piped = ours(docs, lambda inputs: list(nlp.pipe(inputs)))
-    single = ours(docs, lambda inputs: list(map(nlp, inputs)))
-    theirs = seconds(peer.shipped_cnn(docs, len(pipe.labels) + 1))
-    print(f"OpenNRE's CNN as shipped  {theirs:7.3f} s")
-    print(f"nlp.pipe                  {piped:7.3f} s  {theirs / piped:5.1f}x OpenNRE")
-    print(f"nlp(doc)                  {single:7.3f} s  {theirs / single:5.1f}x OpenNRE")
+def describe(nlp: spacy.Language, docs: list[Doc]) -> None:
+    n_scored = sum(map(len, extractors(nlp)[0].score_candidates(docs)))
+    print(f"{len(docs)} texts, {len(peer.ordered_pairs(docs))} ordered pairs, {n_scored} scored")
+
+
+def time_fast(corpus: Path) -> None:
+    nlp, docs, _ = train_briefly("fast", corpus, 300)
+    describe(nlp, docs)
+    piped, single = (seconds_on_copies(run, docs) for run in (nlp.pipe, partial(map, nlp)))
+    theirs = peer.time_cnn(docs)
+    show("fast, nlp.pipe, against OpenNRE's CNN as shipped", piped, theirs)
+    show("fast, nlp(doc), against the same", single, theirs)
     if spacy.util.is_package("en_core_web_sm"):
         small, texts = spacy.load("en_core_web_sm"), [doc.text for doc in docs]
-        share = piped / seconds(lambda: list(small.pipe(texts)))
-        print(f"nlp.pipe takes {share:.1%} of en_core_web_sm's time")
-        share = single / seconds(lambda: list(map(small, texts)))
-        print(f"nlp(doc) takes {share:.1%} of en_core_web_sm's time")
+        print(f"nlp.pipe: {piped / seconds(lambda: list(small.pipe(texts)), 2):.1%}", end=", ")
+        print(f"nlp(doc): {single / seconds(lambda: list(map(small, texts)), 1):.1%}", end=" ")
+        print("of en_core_web_sm's time")
+
+
+def time_same_sizes(corpus: Path, preset: str) -> None:
+    nlp, docs, _ = train_briefly(preset, corpus, 100, SAME_SIZES)
+    [pipe] = extractors(nlp)
+    pipe.schema = replace(pipe.schema, rules=replace(pipe.schema.rules, types={}))
+    describe(nlp, docs)
+    ours, theirs = (
+        seconds_on_copies(nlp.pipe, docs),
+        partial(peer.time_cnn, docs, 300, preset == "pcnn"),
+    )
+    show(f"{preset} against OpenNRE's, both 300 wide with 230 filters", ours, theirs())
+    show(f"{preset} against the same, sorted and tightly padded", ours, theirs(tight=True))
+
+
+def time_transformer(corpus: Path, pipeline: str) -> None:
+    theirs = 0.0
+    for bfloat16 in (False, True):
+        config = spacy.util.load_config(Path(pipeline, "config.cfg"))["components"]
+        place = "transformer.model" if "transformer" in config else INSIDE
+        nlp = spacy.load(pipeline, config={f"components.{place}.bfloat16": bfloat16})
+        nlp.select_pipes(disable=recognisers(nlp))
+        docs = [example.predicted for example in read_examples(corpus, nlp)]
+        theirs = theirs or peer.time_bert(docs, "google-bert/bert-base-uncased")
+        name = f"transformer, {'bfloat16' if bfloat16 else 'float32'}, against OpenNRE's BERT"
+        show(name, seconds_on_copies(nlp.pipe, docs, 1), theirs)
+
+
+def main(corpus: str, transformer: str | None = None) -> None:
+    if transformer:
+        return time_transformer(Path(corpus), transformer)
+    time_fast(Path(corpus))
+    for preset in ("cnn", "pcnn") if spacy.util.is_package("en_core_web_lg") else ():
+        time_same_sizes(Path(corpus), preset)
+    return None
 
 
 if __name__ == "__main__":

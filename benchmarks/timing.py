@@ -1,16 +1,39 @@
-"""Wall time."""
+"""Wall time and peak memory."""
 
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-REPEATS = 3
+import psutil
+from spacy.tokens import Doc
 
 
-def seconds(job: Callable[[], object]) -> float:
+def seconds(job: Callable[[], object], repeats: int = 3) -> float:
     """The best of a few runs."""
     times = []
-    for _ in range(REPEATS):
+    for _ in range(repeats):
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def seconds_on_copies(run: Callable, docs: Sequence[Doc], repeats: int = 3) -> float:
+    """`run` takes Docs and yields them. Each run has Docs that nothing has annotated yet."""
+    fresh = iter([[doc.copy() for doc in docs] for _ in range(repeats)])
+    return seconds(lambda: list(run(next(fresh))), repeats)
+
+
+def measure(job: Callable[[], object]) -> tuple[float, float]:
+    """One run's seconds, and the most megabytes that the process grew by."""
+    process, finished = psutil.Process(), threading.Event()
+    sizes = [process.memory_info().rss]
+
+    def watch() -> None:
+        while not finished.wait(0.02):
+            sizes.append(process.memory_info().rss)
+
+    threading.Thread(target=watch, daemon=True).start()
+    elapsed = seconds(job, 1)
+    finished.set()
+    return elapsed, (max(sizes) - sizes[0]) / 2**20

@@ -8,10 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc, Span
 
+from .errors import RelexError
 from .layout import Bools, Ints, Layout
 from .rules import Rules
 from .schema import Schema
 from .spans import entity_type, require_spans
+
+#: The most tuples in one Doc, before their types are looked at.
+MAX_TUPLES = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -127,12 +131,24 @@ def nearby_tuples(layout: Layout, rules: Rules) -> Ints:
     args = np.arange(len(starts))[:, None]
     for _ in range(rules.arity - 1):
         counts = reach[args[:, 0]] - args[:, -1] - 1
+        _check_size(layout, args[:, 0], counts)
         steps = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
         args = np.repeat(args, counts, axis=0)
         args = np.column_stack([args, args[:, -1] + 1 + steps])
     # Two types on the same words are alternatives, not partners.
     bounds = layout.bounds[args]
     return args[(bounds[:, 1:] != bounds[:, :-1]).any(axis=2).all(axis=1)]
+
+
+def _check_size(layout: Layout, firsts: Ints, counts: Ints) -> None:
+    if counts.sum() > MAX_TUPLES:
+        sizes = np.bincount(layout.span_docs[firsts], counts)
+        if sizes.max() > MAX_TUPLES:
+            raise RelexError(
+                f"The text {layout.docs[int(sizes.argmax())][:10].text!r}... has over "
+                f"{MAX_TUPLES:,} tuples of spans within reach. Split it, or lower the candidate "
+                "rules max_distance and max_sentences."
+            )
 
 
 def find_windows(layout: Layout, args: Ints, max_tokens: int) -> Ints:

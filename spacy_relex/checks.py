@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from spacy.language import Language
-from spacy.pipeline import Pipe, TrainablePipe
+from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
 from thinc.api import Model, to_numpy
 
@@ -21,7 +21,7 @@ ONTONOTES = frozenset(
 )
 
 
-def _find_pipeline(pipe: Pipe, doc: Doc) -> Language | None:
+def _find_pipeline(pipe: object, doc: Doc) -> Language | None:
     """The pipeline in which a component is processing a Doc.
 
     spaCy doesn't tell a sourced component where it has gone. The search takes milliseconds, so
@@ -44,7 +44,7 @@ class LabelCheck:
     def __init__(self) -> None:
         self._harmless: set[tuple[int, str]] = set()
 
-    def __call__(self, pipe: Pipe, suggester: Suggester, doc: Doc, spans: Sequence[Span]) -> None:
+    def __call__(self, pipe: object, suggester: Suggester, doc: Doc, spans: Sequence[Span]) -> None:
         known, renamed = set(suggester.schema.entity_types), suggester.entity_labels
         labels = {entity_type(span, renamed) for span in spans}
         if any((id(doc.vocab), label) in self._harmless for label in labels):
@@ -60,6 +60,18 @@ class LabelCheck:
             f"The entities are labelled {listing(labels)}, but the model was trained on "
             f"{listing(known)}. Map them with the setting `entity_labels`, such as "
             f'{{"{min(labels)}": "{min(known)}"}}, or use the recogniser that it was trained with.'
+        )
+
+
+def require_entity_types(pipe: object, suggester: Suggester, doc: Doc) -> None:
+    """Refuse a type that none of the pipeline's recognisers has, if they all list their labels."""
+    nlp = _find_pipeline(pipe, doc)
+    offered = [nlp.pipe_labels.get(name, []) for name in recognisers(nlp)] if nlp else []
+    labels = {suggester.entity_labels.get(label, label) for group in offered for label in group}
+    if offered and all(offered) and (unknown := set(suggester.schema.entity_types) - labels):
+        raise RelexError(
+            f"The relations name the entity types {listing(unknown)}, which this pipeline never "
+            f"produces. It has {listing(labels, 99)}."
         )
 
 

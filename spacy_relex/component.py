@@ -1,14 +1,13 @@
 """The `relation_extractor` pipeline component."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
-from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
@@ -17,26 +16,23 @@ from wasabi import msg
 from . import saving
 from .augment import draw_wrong_spans, join_at_random
 from .bridge import get_shim, initialize_tok2vec
-from .candidates import Scored, Suggester
-from .checks import EncoderCheck, LabelCheck
-from .decisions import Candidate, Threshold, check_threshold, decide, list_candidates
+from .candidates import Candidates, Scored, Suggester
+from .checks import EncoderCheck
+from .decisions import check_threshold
 from .errors import RelexError, listing
+from .extractor import Extractor
 from .gold import Annotation, make_lesson
 from .nn.bags import Strategy
 from .nn.batch import Task
-from .relation import Relation, register_extensions, replace_relations
+from .relation import Relation
 from .rules import Overrides
 from .schema import Schema
-from .streams import batches
 from .survey import Survey, survey
 from .table import TableSuggester
 
-#: `pipe` closes a batch at this many tokens, however large `batch_size` is.
-BATCH_TOKENS = 8192
 
-
-class RelationExtractor(TrainablePipe):
-    """Fills `doc._.relations`. `docs/component.md` explains the settings."""
+class RelationExtractor(Extractor, TrainablePipe):
+    """Scores the candidates with a model that it trains."""
 
     def __init__(
         self,
@@ -45,31 +41,20 @@ class RelationExtractor(TrainablePipe):
         name: str,
         *,
         candidates: Overrides,
-        spans_key: str | None,
-        entity_labels: dict[str, str],
-        symmetric: list[str],
-        threshold: Threshold,
         bags: Strategy | None,
         overwrite_ents: bool,
         wrong_spans: float,
-        scorer: Callable | None,
+        **settings: Any,
     ) -> None:
-        register_extensions(take_over=True)
-        check_threshold(threshold, None)
         get_shim(model)
-        super().__init__(vocab, model, name)
+        TrainablePipe.__init__(self, vocab, model, name)
+        Extractor.__init__(self, **settings)
         self.overrides = candidates
-        self.spans_key = spans_key
-        self.entity_labels = entity_labels
-        self.symmetric = symmetric
-        self.threshold = threshold
         self.bags = bags
         self.overwrite_ents = overwrite_ents
         self.wrong_spans = wrong_spans
-        self.scorer = scorer
         self.schema: Schema | None = None
         self.encoder_check = EncoderCheck()
-        self._label_check = LabelCheck()
         self._added_labels: list[str] = []
         self._known_misses: set[str] | None = set()
 
@@ -110,46 +95,9 @@ class RelationExtractor(TrainablePipe):
         self._added_labels.append(label)
         return 1
 
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in batches(stream, len, BATCH_TOKENS, batch_size):
-            try:
-                self.set_annotations(docs, self.predict(docs))
-            except Exception as error:
-                self.get_error_handler()(self.name, self, docs, error)
-            else:
-                yield from docs
-
-    def predict(self, docs: Iterable[Doc]) -> Scored | None:
-        """The scores for those of the Docs that have anything to score."""
-        suggester = self.suggester
-        busy, spans = [], []
-        for doc in docs:
-            given = suggester.given(doc)
-            if given and not suggester.knows(given):
-                self._label_check(self, suggester, doc, given)
-            if len(usable := suggester.usable(doc, given)) >= suggester.min_spans:
-                busy.append(doc)
-                spans.append(usable)
-        if not (busy and (candidates := suggester(busy, spans)).has_work):
-            return None
-        self.encoder_check(self, busy[0])
-        return suggester.settle(Scored(candidates, *self.model.predict(candidates)))
-
-    def set_annotations(self, docs: Iterable[Doc], scored: Scored | None) -> None:
-        found = decide(scored, self.suggester.schema, self.threshold) if scored else {}
-        if scored:
-            self.suggester.annotate(scored.candidates.layout)
-        for doc in docs:
-            replace_relations(doc, self.labels, found.get(doc, []))
-
-    def score_candidates(self, docs: Iterable[Doc]) -> list[list[Candidate]]:
-        """For each Doc, every candidate with a score for each label and direction it can have."""
-        candidates = []
-        for batch in batches(docs, len, BATCH_TOKENS):
-            scored = self.predict(batch)
-            found = list_candidates(scored, self.suggester.schema) if scored else {}
-            candidates += [found.get(doc, []) for doc in batch]
-        return candidates
+    def judge(self, candidates: Candidates) -> Scored:
+        self.encoder_check(self, candidates.layout.docs[0])
+        return Scored(candidates, *self.model.predict(candidates))
 
     def update(
         self,
@@ -250,10 +198,6 @@ class RelationExtractor(TrainablePipe):
         if self.bags and schema.predicts_types:
             raise RelexError("A model that predicts entity types can't train on bags.")
         self.schema = schema
-
-    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        settings = {"symmetric": self.symmetric, "extractors": [self], **kwargs}
-        return self.scorer(examples, **settings) if self.scorer else {}
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return saving.pack(saving.dump(self))

@@ -1,11 +1,13 @@
 from itertools import combinations
 
 import numpy as np
+import pytest
 from hypothesis import given as for_all
 from hypothesis import strategies as st
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, Span
 
+from spacy_relex import RelexError
 from spacy_relex.candidates import Suggester
 from spacy_relex.layout import Layout
 from spacy_relex.rules import Rules, Sighting, configure_rules, learn_rules
@@ -80,3 +82,12 @@ def test_rules_ignore_a_rare_outlier_and_can_be_overridden():
     assert rules == Rules(2, {"r": [["A", "B"], ["B", "B"]]}, 1, 20, 256)
     assert learn_rules(sightings, configure_rules(max_sentences=3, types={})).max_sentences == 3
     assert learn_rules(sightings[-1:], configure_rules()).max_distance == 128
+
+
+def test_too_many_tuples_are_refused_before_they_are_built(trained):
+    doc = trained.make_doc("a " * 9000)
+    doc.spans["relex_spans"] = [
+        Span(doc, i, i + n, "ORG") for i in range(8000) for n in range(1, 10)
+    ]
+    with pytest.raises(RelexError, match="over 5,000,000 tuples"):
+        trained(doc)

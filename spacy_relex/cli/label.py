@@ -1,9 +1,11 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from ..errors import RelexError
 from ..weak.distant import label_corpus
+from ..weak.teaching import teach
 from .options import Dev, DevShare, Force, Texts
 
 
@@ -13,29 +15,36 @@ def label(
     ],
     input: Texts,
     output: Annotated[Path, Argument(help="A .jsonl or .spacy file.")],
-    kb: Annotated[Path, Option(help="A table of facts with the columns head, label and tail.")],
+    kb: Annotated[
+        Path | None, Option(help="A table of facts with the columns head, label and tail.")
+    ] = None,
+    describe: Annotated[
+        Path | None, Option(help="A YAML file of descriptions, for an entailment model.")
+    ] = None,
+    model: Annotated[str | None, Option(help="With --describe: another entailment model.")] = None,
+    bfloat16: Annotated[
+        bool, Option("--bfloat16", help="With --describe: twice as fast on recent processors.")
+    ] = False,
     dev: Dev = None,
     dev_share: DevShare = 0.1,
     negatives: Annotated[
-        float, Option(min=0, help="Pairs without a fact to label, for each mention of a fact.")
+        float, Option(min=0, help="With --kb: negatives to keep for each mention of a fact.")
     ] = 2.0,
     max_sentences: Annotated[
         int, Option(min=1, help="The most sentences that a pair may be spread over.")
     ] = 1,
     force: Force = False,
 ) -> None:
-    """Make a training corpus from plain text and a table of known facts."""
-    labeller = label_corpus(
-        pipeline,
-        input,
-        kb,
-        output,
-        dev=dev,
-        dev_share=dev_share,
-        negatives=negatives,
-        max_sentences=max_sentences,
-        overwrite=force,
-    )
+    """Make a training corpus from plain text, and either known facts or descriptions."""
+    shared: dict[str, Any] = {"dev": dev, "dev_share": dev_share, "overwrite": force}
+    shared["max_sentences"] = max_sentences
+    if describe and not kb:
+        counts = teach(pipeline, input, describe, output, model=model, bfloat16=bfloat16, **shared)
+        print("Model-labelled pairs:", ", ".join(f"{n} {kind}" for kind, n in counts.items()))
+        return
+    if describe or not kb:
+        raise RelexError("Give either --kb FACTS.csv or --describe RELATIONS.yml.")
+    labeller = label_corpus(pipeline, input, kb, output, negatives=negatives, **shared)
     for name, (found, total) in labeller.coverage().items():
         print(f"{name}: found {found} of {total} facts")
     print(f"Labelled {labeller.n_positive} mentions of facts and {labeller.n_negative} negatives.")

@@ -59,7 +59,8 @@ class GraphEncoder(nn.Module):
             block, place = divmod(number, self.groups_per_block)
             if block and not place and self.attentions:
                 adjacency = self.attentions[block - 1](nodes, is_padding)
-            outputs.append(nodes := group(nodes, adjacency))
+            nodes = functional.layer_norm(nodes + group(nodes, adjacency), nodes.shape[2:])
+            outputs.append(nodes)
         return self.combine(torch.cat(outputs, 2))
 
 
@@ -83,10 +84,10 @@ class AGGCN(Network):
         self.path_pooling = path_pooling
         self.encoder = encoder(token_width=token_width, width=width)
         self.output_width = width
-        # Maxima share a large offset, which would push all of a plain dense layer's units one way.
+        # Maxima share a large offset, which without the norm would push all units one way.
         pooled = (arity + 1 + path_pooling) * width
         self.output = nn.Sequential(
-            nn.LayerNorm(pooled), nn.Dropout(), nn.Linear(pooled, width), nn.Tanh()
+            nn.Dropout(), nn.Linear(pooled, width), nn.LayerNorm(width), nn.ReLU()
         )
 
     def forward(self, tokens: Tensor, batch: Batch, class_vectors: Tensor) -> Tensor:

@@ -11,6 +11,9 @@ from torch import Tensor, nn
 
 from .bags import Bags
 
+#: With these instructions, training is far faster in bfloat16. The weights stay float32.
+HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
+
 
 @dataclass(frozen=True)
 class Batch:

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .batch import Batch, distinct_windows, length_chunks, unroll
+from .batch import HAS_BFLOAT16, Batch, distinct_windows, length_chunks, unroll
 from .positions import PathPlace, distance_codes, path_codes
 
 Activation = Literal["tanh", "relu"]
@@ -141,8 +141,20 @@ def lay_out_windows(tokens: Tensor, windows: Tensor, gap: int) -> tuple[Tensor, 
 
 
 def convolve(text: Tensor, filters: Tensor) -> Tensor:
-    """(tokens, token_width), (filters, token_width, width) -> (tokens, filters)"""
-    width = filters.shape[2]
-    image = text.T[None, :, None]
-    output = functional.conv2d(image, filters.unsqueeze(2), padding=(0, width // 2))[0, :, 0].T
-    return output if width % 2 else output[1:]
+    """(tokens, token_width), (filters, token_width, width) -> (tokens, filters)
+
+    This product is half of a training step, so training rounds it to bfloat16 where that pays.
+    A kernel is compiled for each shape, hence the rows come in multiples of 64.
+    """
+    n_tokens, width = len(text), filters.shape[2]
+    is_rounded = HAS_BFLOAT16 and torch.is_grad_enabled() and text.is_cpu and n_tokens >= 256
+    dtype, n_rows = (
+        (torch.bfloat16, n_tokens + -n_tokens % 64) if is_rounded else (text.dtype, n_tokens)
+    )
+    padded = functional.pad(
+        text.to(dtype), (0, 0, (width - 1) // 2, width // 2 + n_rows - n_tokens)
+    )
+    grams = torch.cat([padded[tap : tap + n_rows] for tap in range(width)], 1)
+    return functional.linear(grams, filters.to(dtype).transpose(1, 2).flatten(1))[:n_tokens].to(
+        text.dtype
+    )

@@ -10,10 +10,8 @@ from thinc.api import Optimizer
 from thinc.types import ArgsKwargs
 from transformers.modeling_outputs import BaseModelOutput
 
-from ..nn.batch import length_chunks
+from ..nn.batch import HAS_BFLOAT16, length_chunks
 
-#: With these instructions training is far faster in bfloat16. The weights stay float32.
-HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
 #: The most word pieces, padding included, in one pass.
 CHUNK_PIECES = 2048
 

@@ -1,0 +1,77 @@
+"""A training corpus from descriptions: the entailment model's confident answers."""
+
+import zlib
+from collections import Counter, defaultdict
+from contextlib import ExitStack
+from pathlib import Path
+
+from ..corpus.files import SUFFIXES, check_outputs, record_writer
+from ..corpus.record import Record
+from ..corpus.texts import read_texts
+from ..errors import RelexError
+from ..extraction import extract
+from ..pipelines import extractors, load_pipeline
+from ..streams import progress
+from ..zero_shot.descriptions import read_descriptions
+
+#: A score of at least SURE is a relation. A pair with none above UNSURE is a negative.
+SURE, UNSURE = 0.6, 0.3
+
+
+def teach(
+    pipeline: str,
+    texts: Path,
+    descriptions: Path,
+    output: Path,
+    *,
+    model: str | None = None,
+    bfloat16: bool = False,
+    max_sentences: int = 1,
+    dev: Path | None = None,
+    dev_share: float = 0.1,
+    overwrite: bool = False,
+) -> Counter[str]:
+    """Label the texts. Return how many pairs were "related", "unrelated" and "unknown"."""
+    paths = check_outputs([texts, descriptions], [output, dev], SUFFIXES, overwrite)
+    relations = {
+        label: each.model_dump() for label, each in read_descriptions(descriptions).items()
+    }
+    nlp = load_pipeline(pipeline)
+    for pipe in extractors(nlp):
+        nlp.remove_pipe(pipe.name)
+    config = {"relations": relations, "threshold": 0.0, "bfloat16": bfloat16}
+    config["candidates"] = {"max_sentences": max_sentences}
+    nlp.add_pipe(
+        "zero_shot_relation_extractor", config=config | ({"model": model} if model else {})
+    )
+    counts: Counter[str] = Counter()
+    with ExitStack() as stack:
+        writers = [stack.enter_context(record_writer(path, nlp)) for path in paths]
+        for record in progress(extract(nlp, read_texts(texts)), "Labelling"):
+            counts += keep_confident(record, extractors(nlp)[0].model_name)
+            if record.relations or record.unrelated:
+                is_dev = bool(dev) and zlib.crc32(record.text.encode()) < dev_share * 2**32
+                writers[is_dev](record)
+        if not counts["related"]:
+            raise RelexError(
+                f"{texts}: no relation was found in {counts.total()} pairs. Check the templates "
+                f"and entity types in {descriptions}."
+            )
+    return counts
+
+
+def keep_confident(record: Record, model: str) -> Counter[str]:
+    """Turn a record with every scored reading into a partial annotation that names its source."""
+    best: dict[tuple[int, ...], float] = defaultdict(float)
+    for relation in record.relations:
+        pair = tuple(sorted(relation.args))
+        best[pair] = max(best[pair], relation.score or 0)
+    record.relations = [each for each in record.relations if (each.score or 0) >= SURE]
+    record.unrelated = [list(pair) for pair, score in best.items() if score <= UNSURE]
+    record.complete = False
+    own = record.meta if isinstance(record.meta, dict | None) else {"meta": record.meta}
+    record.meta = {**(own or {}), "model_labelled": model}
+    return Counter(
+        "related" if score >= SURE else "unknown" if score > UNSURE else "unrelated"
+        for score in best.values()
+    )

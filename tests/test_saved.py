@@ -1,0 +1,30 @@
+"""Files that a release has saved. They are never made anew: every later release must open them."""
+
+import pickle
+
+import pytest
+import spacy
+import torch
+
+from spacy_relex.corpus.docs import doc_to_record
+from spacy_relex.corpus.files import read_docs
+from tests.helpers import ROOT, TOY, all_scores, assert_learned, examples, record
+
+SAVED = ROOT / "tests" / "saved"
+
+
+def test_a_pipeline_in_format_1_loads_without_unpickling(monkeypatch):
+    for module, name in [(torch, "load"), (pickle, "load"), (pickle, "loads")]:
+        monkeypatch.setattr(module, name, None)
+    nlp = spacy.load(SAVED / "pipeline-1")
+    assert_learned(nlp)
+    scores = all_scores(nlp, [example.predicted for example in examples(nlp)])
+    assert scores[:2] == pytest.approx([0.995599, 0.995140], abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["corpus-1.jsonl", "corpus-1.spacy"])
+def test_a_corpus_in_format_1(blank, name):
+    fields = {"id": 7, "meta": {"k": [1]}, "complete": False, "unrelated": [[0, 1]]}
+    expected = [*TOY, record("[a|X] [b|Y] [c]", ("r", 2, 0, 1), **fields)]
+    found = [doc_to_record(doc).to_line() for doc in read_docs(SAVED / name, blank)]
+    assert found == [each.to_line() for each in expected]
