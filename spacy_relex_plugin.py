@@ -67,7 +67,7 @@ def make_relation_extractor(
     "zero_shot_relation_extractor",
     assigns=["doc._.relations"],
     default_config=shared_settings()
-    | {"relations": {}, "model": "facebook/bart-large-mnli", "bfloat16": False},
+    | {"relations": {}, "model": "cross-encoder/nli-deberta-v3-base", "bfloat16": False},
     default_score_weights=SCORE_WEIGHTS,
 )
 def make_zero_shot_extractor(

@@ -1,6 +1,6 @@
 # CoNLL04's relations, for benchmarks/zero_shot.py.
 Work_For:
-  templates: ["{head} works for {tail}.", "{head} is a member of {tail}."]
+  templates: ["{head} works for {tail}."]
   head: [Peop]
   tail: [Org]
 Kill:
@@ -12,10 +12,10 @@ Live_In:
   head: [Peop]
   tail: [Loc]
 Located_In:
-  templates: ["{head} is located in {tail}.", "{head} is a place in {tail}."]
+  templates: ["{head} is located in {tail}."]
   head: [Loc]
   tail: [Loc]
 OrgBased_In:
-  templates: ["{head} is based in {tail}.", "{head} is an organization in {tail}."]
+  templates: ["{head} is based in {tail}."]
   head: [Org]
   tail: [Loc]

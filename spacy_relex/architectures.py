@@ -102,7 +102,7 @@ def build_aggcn(
     tok2vec: Model,
     objective: MakeObjective | None = None,
     type_width: int = 16,
-    width: int = 192,
+    width: int = 128,
     n_blocks: int = 2,
     n_heads: int = 3,
     sublayers: list[int] = [2, 4],  # noqa: B006

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from .labels import NO_RELATION, read_label
-from .offsets import COUNTINGS, PLAIN, Counting, Mark, Range, find_counting
+from .offsets import COUNTINGS, PLAIN, Counting, Mark, Range, find_counting, whole_number
 from .record import Record, RelationRecord, SpanRecord
 from .report import Report
 
@@ -43,7 +43,7 @@ class Draft:
     ) -> None:
         if key in self.spans:
             raise ValueError(f"two spans have the id {key!r}")
-        whole = [(int(str(start)), int(str(end))) for start, end in ranges]
+        whole = [(whole_number(start), whole_number(end)) for start, end in ranges]
         mention = None if mention in (None, "") else str(mention)
         self.spans[key] = DraftSpan(
             self.record.text, whole, mention, label, kb_id, place or self.record.place

@@ -1,5 +1,6 @@
 """Finding out how a file counts characters, where its offsets don't fit its text."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -97,6 +98,14 @@ def find_counting(marks: Sequence[Mark]) -> Counting:
         if fitted >= 0.9 * len(moved) and 2 * plain < len(moved) and fitted - plain > most:
             best, most = counting, fitted - plain
     return best
+
+
+def whole_number(offset: object) -> int:
+    """Spreadsheets and pandas write 12 as 12.0."""
+    digits = re.fullmatch(r"(-?\d+)([.,]0{1,2})?", str(offset))
+    if not digits:
+        raise ValueError(f"the offset {offset!r} isn't a whole number in plain digits")
+    return int(digits[1])
 
 
 def _plain(words: str) -> str:

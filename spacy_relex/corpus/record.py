@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, Field, StrictInt, ValidationError, model_validator
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from ..errors import RelexError
 
-Args = Annotated[list[StrictInt], Field(min_length=2)]
+Args = Annotated[list[int], Field(min_length=2)]
 
 
 class SpanRecord(BaseModel, coerce_numbers_to_str=True):
-    start: StrictInt
-    end: StrictInt
+    start: int
+    end: int
     label: str | None = None
     kb_id: str | None = None
     #: If given, it is held against the offsets.
@@ -32,7 +32,7 @@ class Record(BaseModel):
     id: str | int | None = None
     text: str
     tokens: list[str] | None = None
-    heads: list[StrictInt] | None = None
+    heads: list[int] | None = None
     deps: list[str] | None = None
     tags: list[str] | None = None
     spans: list[SpanRecord] = []
@@ -84,6 +84,10 @@ class Record(BaseModel):
         return self.model_dump_json(exclude=needless, exclude_none=True) + "\n"
 
 
+class PlacedError(RelexError):
+    """An error whose message already says where it is."""
+
+
 @contextmanager
 def at(place: str) -> Iterator[None]:
     """Turn whatever malformed input raises into one message that says where it is."""
@@ -96,5 +100,7 @@ def at(place: str) -> Iterator[None]:
         raise RelexError(f"{place}: {field + ': ' if field else ''}{message}") from None
     except KeyError as error:
         raise RelexError(f"{place}: {error} is missing") from None
-    except (ValueError, TypeError, IndexError, AttributeError) as error:
+    except PlacedError:
+        raise
+    except (ValueError, TypeError, IndexError, AttributeError, OverflowError) as error:
         raise RelexError(f"{place}: {error}") from None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from ..errors import RelexError
-from .record import at
+from .record import PlacedError, at
 
 
 class Report:
@@ -19,7 +19,7 @@ class Report:
 
     def refuse(self, what: str, place: str, problem: str) -> None:
         if not self.skip_bad:
-            raise RelexError(f"{place}: {problem}. Correct it, or leave it out with --skip-bad.")
+            raise PlacedError(f"{place}: {problem}. Correct it, or leave it out with --skip-bad.")
         self.left_out[what].append(place)
 
     @contextmanager
@@ -28,9 +28,9 @@ class Report:
         try:
             with at(place):
                 yield
+        except PlacedError:
+            raise
         except RelexError as error:
-            if "--skip-bad" in error.message:
-                raise
             problem = error.message.removeprefix(f"{place}: ").rstrip(".")
             self.refuse("malformed items", place, problem)
 

@@ -46,15 +46,15 @@ class GraphEncoder(nn.Module):
         self.attentions = nn.ModuleList(
             AttentionAdjacency(width=width, n_heads=n_heads) for _ in heads[1:] if n_heads
         )
-        self.combine = nn.Linear((len(self.groups) + 1) * width, width)
+        self.combine = nn.Linear(token_width + (len(self.groups) + 1) * width, 2 * width)
         self.dropout = nn.Dropout()
 
     def forward(self, tokens: Tensor, lengths: Tensor, parents: Tensor) -> Tensor:
-        """(n, length, token_width), (n,), (n, length) -> (n, length, width), for n windows."""
+        """(n, length, token_width), (n,), (n, length) -> (n, length, 2 * width), for n windows."""
         is_padding = torch.arange(tokens.shape[1], device=tokens.device) >= lengths.unsqueeze(1)
         nodes = self.project(self.dropout(self.lstm(tokens, lengths)) if self.lstm else tokens)
         adjacency = tree_adjacency(parents.masked_fill(is_padding, -1)).to(nodes.dtype)
-        outputs = [nodes]
+        outputs = [tokens, nodes]
         for number, group in enumerate(self.groups):
             block, place = divmod(number, self.groups_per_block)
             if block and not place and self.attentions:
@@ -66,7 +66,8 @@ class GraphEncoder(nn.Module):
 
 class AGGCN(Network):
     """Each window is encoded once. A candidate takes the maximum over each of its arguments and
-    over the rest of the window, and with `path_pooling` over the paths between its arguments.
+    over the rest of the window, and with `path_pooling` over the paths and the words between its
+    arguments.
     """
 
     def __init__(
@@ -83,9 +84,9 @@ class AGGCN(Network):
         self.needs_parse = graph == "tree"
         self.path_pooling = path_pooling
         self.encoder = encoder(token_width=token_width, width=width)
-        self.output_width = width
+        self.output_width = width = 2 * width
         # Maxima share a large offset, which without the norm would push all units one way.
-        pooled = (arity + 1 + path_pooling) * width
+        pooled = (arity + 1 + 2 * path_pooling) * width
         self.output = nn.Sequential(
             nn.Dropout(), nn.Linear(pooled, width), nn.LayerNorm(width), nn.ReLU()
         )
@@ -138,6 +139,8 @@ class AGGCN(Network):
             pairs = (args[:, [0, other]] for other in range(1, args.shape[1]))
             places = torch.stack([path_codes(positions, pair, heads, ends) for pair in pairs])
             masks.append(((places != PathPlace.AWAY) & (places != PathPlace.ATTACHED)).any(0))
+            first, last = args[:, :, 1].amin(1, keepdim=True), args[:, :, 0].amax(1, keepdim=True)
+            masks.append((positions >= first) & (positions < last))
         rows = positions - starts + origins.unsqueeze(1)
         return torch.cat([_max_where(nodes, rows, mask) for mask in masks], 1)
 

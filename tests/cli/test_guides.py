@@ -1,4 +1,4 @@
-"""The commands in the manual, run as they stand."""
+"""The commands in the guide, run as they stand."""
 
 import csv
 import re
@@ -6,14 +6,15 @@ import shlex
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 from spacy_relex.corpus.files import read_records
 from tests.helpers import ROOT, SAMPLE, needs_sm, run
 
 
-def follow(page, heading):
+def follow(heading):
     """Run the first block of commands under a heading."""
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8").partition(heading)[2]
+    text = (ROOT / "docs" / "guide.md").read_text(encoding="utf-8").partition(heading)[2]
     shutil.copytree(SAMPLE, "assets/sample", dirs_exist_ok=True)
     for line in re.search(r"```sh\n(.*?)```", text, re.DOTALL)[1].splitlines():
         program, *args = shlex.split(line)
@@ -24,14 +25,14 @@ def follow(page, heading):
 
 
 def table(path):
-    with open(path, encoding="utf-8") as file:  # noqa: PTH123
+    with Path(path).open(encoding="utf-8") as file:
         return [(row["head"], row["label"], row["tail"]) for row in csv.DictReader(file)]
 
 
 @needs_sm
 def test_from_a_table_of_facts_to_new_facts(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    follow("distant.md", "## From a table of facts")
+    follow("## I have a table of facts")
     true = {
         (names[head], relation.label, names[tail])
         for path in SAMPLE.glob("*.jsonl")

@@ -156,7 +156,9 @@ def test_brat(load, tmp_path, newline, shift):
 def test_annotation_that_cant_be_placed_stops_unless_it_is_skipped(load, tmp_path):
     (tmp_path / "a.txt").write_text(TEXT)
     content = "T1\tP 0 3\tAda\nT2\tO 11 15\tHooli\nR1\tr Arg1:T1 Arg2:T2"
-    with pytest.raises(RelexError, match=r"a\.ann:2: .* 'Hooli', but .* 'Acme'.*--skip-bad"):
+    with pytest.raises(
+        RelexError, match=r"^\S+a\.ann:2: the span .* 'Hooli', but .* 'Acme'.*--skip-bad"
+    ):
         load(content, "a.ann")
     [record], notes = load(content, "a.ann", skip_bad=True)
     assert (len(record.spans), record.relations, notes.count("Left out 1")) == (1, [], 2)

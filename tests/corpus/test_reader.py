@@ -52,7 +52,7 @@ def test_frozen_components_annotate_each_text_once(tmp_path):
         ('{"spans": []}', "text: Field required"),
         ('{"text": "\\ud83d"}', ""),
         (GOOD.replace('"end":9', '"end":99'), "outside the text"),
-        (GOOD.replace('"start":0', '"start":"0"'), "spans.0.start"),
+        (GOOD.replace('"start":0', '"start":0.5'), "spans.0.start"),
         (GOOD.replace("[0,1]", "[0,2]"), "doesn't exist"),
         (GOOD.replace("[0,1]", "[0,-1]"), "doesn't exist"),
         (GOOD.replace("[0,1]", "[1,1]"), "twice"),

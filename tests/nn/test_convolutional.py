@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from spacy_relex.architectures import convolution
 from spacy_relex.nn.attention_cnn import AttentionCNN
 from spacy_relex.nn.cnn import CNN
+from spacy_relex.nn.convolution import convolve
 from spacy_relex.nn.pcnn import PCNN
 from tests.nn.plain import assert_same, batches
 
@@ -104,3 +105,11 @@ def test_attention_cnn(batch, make_convolution, fusion, pooling):
         return cells.amax(0) + network.gain * (cells.T @ attention).amax(1)
 
     assert_same(network, batch, formula)
+
+
+def test_rounding_in_training_stays_close_to_the_exact_convolution():
+    text, filters = torch.randn(300, 40), torch.randn(8, 40, 4) / 12
+    exact = torch.nn.functional.conv1d(text.T, filters, padding=2).T[1:]
+    torch.testing.assert_close(convolve(text, filters), exact, atol=0.05, rtol=0)
+    with torch.no_grad():
+        torch.testing.assert_close(convolve(text, filters), exact, atol=1e-5, rtol=0)

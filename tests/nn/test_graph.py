@@ -81,5 +81,5 @@ def test_a_window_is_encoded_once_with_its_roots_joined_and_candidates_pool_from
     )
     features = network(tensor([[1.0], [7], [9], [3], [2], [4]]), batch, None)
     assert seen == [[1, 1, 1, 4, 5, 1]]
-    # The rest of the window, each argument, and the path.
-    assert features.tolist() == [[9, 1, 3, 7], [9, 3, 4, 4]]
+    # The rest of the window, each argument, the path, and the words between.
+    assert features.tolist() == [[9, 1, 3, 7, 9], [9, 3, 4, 4, 0]]

@@ -17,14 +17,14 @@ LINE = re.compile(r"\s*([TREAMN#]\w*|\*)[\t ]+([^\t]+ [^\t]+)(?:\t(.*))?")
 
 def recognise(source: Source) -> bool:
     suffix = source.path.suffix.lower()
-    has_partner = suffix == ".txt" and source.path.with_suffix(".ann").exists()
+    has_partner = suffix == ".txt" and _partner(source.path, ".ann").exists()
     return source.path.is_dir() or suffix == ".ann" or has_partner
 
 
 def read(source: Source) -> Iterator[Record]:
     path, report = source.path, source.report
     folder = path if path.is_dir() else path.parent
-    files = files_in(path, [".ann"]) if path.is_dir() else [path.with_suffix(".ann")]
+    files = files_in(path, [".ann"]) if path.is_dir() else [_partner(path, ".ann")]
     if path.is_dir():
         annotated = {file.with_suffix("") for file in files}
         texts = (file for file in path.rglob("[!.]*.txt") if file.with_suffix("") not in annotated)
@@ -34,8 +34,13 @@ def read(source: Source) -> Iterator[Record]:
         yield from finish([_draft(file, name, report)], report)
 
 
+def _partner(file: Path, suffix: str) -> Path:
+    lower, upper = file.with_suffix(suffix), file.with_suffix(suffix.upper())
+    return upper if upper.exists() and not lower.exists() else lower
+
+
 def _draft(file: Path, name: str, report: Report) -> Draft:
-    draft = Draft(read_text(file.with_suffix(".txt")), str(file), id=name)
+    draft = Draft(read_text(_partner(file, ".txt")), str(file), id=name)
     entries = _entries(file, report)
     # An event stands for its trigger wherever it is an argument.
     triggers = {key: fields[0].partition(":")[2] for _, key, fields, _ in entries if key[0] == "E"}

@@ -27,7 +27,7 @@ def _draft(report: Report, place: str, line: str) -> Draft:
     if len(cells) < 6:
         raise ValueError("expected six columns: two ids, two names, a label and a text")
     *ids, head, tail, label, text = (cell.strip() for cell in cells)
-    text = text.removesuffix(END).rstrip()
+    text = text.partition(END)[0].rstrip()
     ranges = locate_names(text, head, tail, report, place)
     # The files join a name's words with "_", which no raw text does.
     for start, end in ranges:

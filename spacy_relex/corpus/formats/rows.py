@@ -1,7 +1,6 @@
 """A table with one pair in each row: by offsets, by names, or by tags in the text."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ...errors import RelexError, listing
@@ -60,10 +59,11 @@ def _draft(report: Report, place: str, row: dict[str, str]) -> Draft | None:
     if "label" not in cells:
         report.left_out["rows without a label"].append(place)
         return None
+    ranges: Sequence[Sequence]
     if TAG.search(text):
         text, ranges = remove_tags(text)
     elif any(f"{role}_start" in cells for role in ROLES):
-        ranges = [(_whole(cells[f"{at}_start"]), _whole(cells[f"{at}_end"])) for at in ROLES]
+        ranges = [(cells[f"{at}_start"], cells[f"{at}_end"]) for at in ROLES]
     elif cells.keys() >= ROLES.keys():
         ranges = locate_names(text, cells["head"], cells["tail"], report, place)
     else:
@@ -78,11 +78,3 @@ def _draft(report: Report, place: str, row: dict[str, str]) -> Draft | None:
         draft.add_span(role, where, label=label, mention=cells.get(role), kb_id=kb_id)
     draft.add_relation(list(ROLES), cells["label"])
     return draft
-
-
-def _whole(cell: str) -> int:
-    """Spreadsheets and pandas write 12 as 12.0."""
-    digits = re.fullmatch(r"(\d+)([.,]0{1,2})?", cell)
-    if not digits:
-        raise ValueError(f"the offset {cell!r} isn't a whole number in plain digits")
-    return int(digits[1])

@@ -15,7 +15,7 @@ SENTENCE = re.compile(r'\s*(\d+)\s+"(.*<e1>.*)"\s*')
 
 
 def recognise(source: Source) -> bool:
-    return any(SENTENCE.fullmatch(line) for line in source.start.splitlines()[:1])
+    return any(SENTENCE.fullmatch(line) for line in source.start.splitlines()[:5])
 
 
 def read(source: Source) -> Iterator[Record]:

@@ -1,0 +1,43 @@
+"""Score descriptions on a corpus's gold spans, and a student that is trained on their labels.
+
+Usage: python -m benchmarks.zero_shot CORPUS_FOLDER RELATIONS.yml OUTPUT_FOLDER
+
+The output folder gets the taught corpus and the real test set, for `benchmarks.accuracy`.
+"""
+
+import shutil
+import sys
+from pathlib import Path
+
+import spacy
+
+from spacy_relex.corpus.reader import read_examples
+from spacy_relex.evaluation import evaluate
+from spacy_relex.weak.teaching import teach
+from spacy_relex.zero_shot.descriptions import read_descriptions
+
+from .models import train_briefly
+from .timing import seconds_on_copies
+
+
+def main(corpus: Path, descriptions: Path, output: Path) -> None:
+    relations = {
+        label: each.model_dump() for label, each in read_descriptions(descriptions).items()
+    }
+    nlp = spacy.blank("en")
+    nlp.add_pipe("zero_shot_relation_extractor", config={"relations": relations, "bfloat16": True})
+    print(f"Teacher: {100 * evaluate(nlp, corpus / 'test.jsonl')['rel_micro_f']:.1f}", flush=True)
+    texts, taught, dev = corpus / "train.jsonl", output / "train.jsonl", output / "dev.jsonl"
+    print(teach("blank:en", texts, descriptions, taught, dev=dev, bfloat16=True, overwrite=True))
+    shutil.copy(corpus / "test.jsonl", output)
+    student, times = train_briefly("fast", taught, 100).nlp, []
+    for each in (nlp, student):
+        docs = [
+            example.predicted for example in read_examples(output / "test.jsonl", each, limit=30)
+        ]
+        times.append(seconds_on_copies(each.pipe, docs, 1))
+    print(f"The student is {times[0] / times[1]:.0f}x as fast")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
