@@ -11,10 +11,12 @@ import psutil
 import pyarrow
 import pyarrow.parquet
 import pytest
+import spacy
 
 from spacy_relex import RelexError
-from spacy_relex.extraction import extract_file
-from tests.helpers import TOY, read, run, write
+from spacy_relex.corpus.record import Record
+from spacy_relex.extraction import annotate, extract, extract_file
+from tests.helpers import TOY, needs_sm, read, run, write
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +53,19 @@ def test_a_failing_record_is_reported_and_the_job_goes_on(saved, tmp_path):
         assert all(f"a.jsonl:{line}: " in output for line in (1, 3, 4))
         assert "3 texts failed" in output
     assert len(read(tmp_path / "b.jsonl")) == 2
+
+
+@needs_sm
+def test_the_vocabulary_stops_growing(trained, monkeypatch):
+    monkeypatch.setattr(annotate, "MAX_NEW_STRINGS", -1)
+    nlp = spacy.load("en_core_web_sm")
+    nlp.add_pipe("relation_extractor", source=trained)
+    sizes = []
+    for word in ("qqa", "qqb", "qqc"):
+        [found] = extract(nlp, [Record(text=f"Bill Gates joined Microsoft in May. {word}")])
+        assert [relation.label for relation in found.relations] == ["works_for"]
+        sizes.append(len(nlp.vocab.strings))
+    assert len(set(sizes)) == 1
 
 
 def test_resume_after_a_kill(saved, job, tmp_path):

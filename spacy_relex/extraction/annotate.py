@@ -1,6 +1,7 @@
 """Running a pipeline over a batch of records, in which each may fail alone."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -18,6 +19,8 @@ from ..pipelines import finds_spans, recognisers, require_extractors, takes_give
 from ..streams import batches
 
 BATCH_CHARACTERS = 50_000
+#: spaCy keeps every word that it sees, which is quick. Beyond this many, a batch forgets its own.
+MAX_NEW_STRINGS = 100_000
 
 #: A shard's number, and how many of its records lie behind.
 Position = tuple[int, int]
@@ -49,7 +52,7 @@ def read_chunks(shard: Path, number: int, start: Position) -> Iterator[Chunk]:
 class Annotator:
     """A record's own spans are used with `given_spans`, or if the pipeline wouldn't replace them.
 
-    result: What to keep of a record and its annotated Doc.
+    result: What to keep of a record and its annotated Doc, which mustn't outlive its batch.
     """
 
     nlp: Language
@@ -58,6 +61,7 @@ class Annotator:
 
     def __post_init__(self) -> None:
         require_extractors(self.nlp)
+        self._max_strings = len(self.nlp.vocab.strings) + MAX_NEW_STRINGS
         self._needs_spans = self.given_spans or not finds_spans(self.nlp)
         self._takes_spans = self.given_spans or takes_given_spans(self.nlp)
 
@@ -80,8 +84,10 @@ class Annotator:
 
     def annotate(self, records: Sequence[Record]) -> list[Any]:
         disabled = recognisers(self.nlp) if self.given_spans else []
-        docs = self.nlp.pipe(map(self._input, records), disable=disabled)
-        return [self.result(self.nlp, *pair) for pair in zip(records, docs, strict=True)]
+        is_full = len(self.nlp.vocab.strings) > self._max_strings
+        with self.nlp.memory_zone() if is_full else nullcontext():
+            docs = self.nlp.pipe(map(self._input, records), disable=disabled)
+            return [self.result(self.nlp, *pair) for pair in zip(records, docs, strict=True)]
 
     def _input(self, record: Record) -> Doc:
         has_spans = "spans" in record.model_fields_set
