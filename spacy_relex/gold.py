@@ -16,7 +16,7 @@ from .names import entity_key
 from .nn.bags import Strategy
 from .relation import Relation, get_relations, get_unrelated, is_complete, offsets
 from .schema import Schema
-from .spans import copy_span, gold_spans
+from .spans import copy_span, with_arguments
 
 
 class Annotation:
@@ -24,14 +24,15 @@ class Annotation:
 
     def __init__(self, example: Example, spans_key: str | None) -> None:
         reference, self.doc = example.reference, example.predicted
-        spans = gold_spans(reference, spans_key)
+        relations, unrelated = get_relations(reference), get_unrelated(reference)
+        spans = with_arguments(reference, spans_key, [*(rel.args for rel in relations), *unrelated])
         self.spans = [copy_span(span, self.doc) for span in spans]
         moved = dict(zip(offsets(spans), self.spans, strict=True))
         self.relations = [
             Relation(tuple(moved[place] for place in offsets(relation.args)), relation.label)
-            for relation in get_relations(reference)
+            for relation in relations
         ]
-        self.unrelated = [[moved[at] for at in offsets(args)] for args in get_unrelated(reference)]
+        self.unrelated = [[moved[at] for at in offsets(args)] for args in unrelated]
         self.complete = is_complete(reference)
 
 

@@ -1,6 +1,6 @@
 """Where a Doc's argument spans come from, and where a corpus's spans go."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
@@ -42,9 +42,14 @@ def require_spans(doc: Doc, spans_key: str | None) -> Sequence[Span]:
 
 def gold_spans(doc: Doc, spans_key: str | None = None) -> list[Span]:
     """Every annotated span, including arguments that aren't listed as spans themselves."""
+    tuples = [*(relation.args for relation in get_relations(doc)), *get_unrelated(doc)]
+    return with_arguments(doc, spans_key, tuples)
+
+
+def with_arguments(doc: Doc, spans_key: str | None, tuples: Iterable[Sequence[Span]]) -> list[Span]:
     spans = list(find_spans(doc, spans_key) or find_spans(doc) or ())
     places = {(span.start, span.end) for span in spans}
-    for args in [*(relation.args for relation in get_relations(doc)), *get_unrelated(doc)]:
+    for args in tuples:
         for arg in args:
             if (arg.start, arg.end) not in places:
                 places.add((arg.start, arg.end))

@@ -13,6 +13,15 @@ from .objectives import IMPOSSIBLE, Objective
 SLICE = 4096
 
 
+class Dropout(nn.Dropout):
+    """On a CPU, uniform numbers come twice as fast as torch's own mask."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        if not (self.training and self.p):
+            return values
+        return values * torch.rand_like(values).ge_(self.p).div_(1 - self.p)
+
+
 class Classifier(Predictor):
     """Gives each token the types of the spans that it lies in, and classifies the candidates."""
 
@@ -30,7 +39,7 @@ class Classifier(Predictor):
         )
         self.network = network(token_width=task.token_width + type_width, arity=task.arity)
         self.objective = objective(width=self.network.output_width, n_classes=task.n_classes)
-        self.dropout = nn.Dropout()
+        self.dropout = Dropout()
         self.needs_parse, self.pairs_only = self.network.needs_parse, self.network.pairs_only
         self.multi_label = self.objective.multi_label
 
