@@ -98,3 +98,11 @@ def test_tuned_thresholds_are_saved_and_better(tmp_path):
     tuned = spacy.load(tmp_path / "model")
     assert set(tuned.get_pipe("relation_extractor").threshold) == {"acquired", "works_for"}
     assert evaluate(tuned, corpus)["rel_micro_f"] > before + 0.5
+
+
+def test_an_untrained_span_categoriser_floods_no_extractor(tmp_path):
+    nested = record("[Ada|PERSON] joined [Acme|ORG].", ("works_for", 0, 1))
+    nested.spans.append(nested.spans[0].model_copy(update={"end": 10}))
+    corpus = write(tmp_path / "a.jsonl", [nested])
+    doc = train_briefly(make_config(train_ner=True, corpus=corpus), corpus, 0)("a b c d")
+    assert len(doc.spans["sc"]) == 0
