@@ -47,6 +47,7 @@ def time_cnn(
     model, pairs = _classifier(encoder), ordered_pairs(docs)
     if not tight:
         return seconds(lambda: [model(_tensors(encoder, each)) for each in minibatch(pairs, 64)], 1)
+    encoder.pool = torch.nn.AdaptiveMaxPool1d(1)
     batches = [
         [column[:, : len(batch[-1]["token"])] for column in _tensors(encoder, batch)]
         for batch in minibatch(sorted(pairs, key=lambda pair: len(pair["token"])), 64)

@@ -101,6 +101,12 @@ def test_batch_and_padding_change_nothing(nlp):
     assert all_scores(nlp, docs) == pytest.approx(alone, abs=1e-5)
 
 
+def test_a_large_batch_is_cut_into_slices_that_change_nothing(nlp):
+    assert all_scores(nlp, docs_of(nlp) * 70) == pytest.approx(
+        all_scores(nlp, docs_of(nlp)) * 70, abs=1e-5
+    )
+
+
 def test_docs_with_too_few_spans(nlp):
     records = [parsed(record(markup)) for markup in ["No one.", "Just [Ada|PERSON]."]]
     data = examples(nlp, [record(""), *records])

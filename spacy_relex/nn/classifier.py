@@ -1,6 +1,7 @@
 """A network and an objective, put together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
@@ -9,8 +10,8 @@ from .bags import merge_bags
 from .batch import Batch, Gold, Network, Prediction, Predictor, Task, unroll
 from .objectives import IMPOSSIBLE, Objective
 
-#: The most candidates that a network sees at once, which bounds the memory for features.
-SLICE = 4096
+#: A network sees at most this many candidates at once, from a stretch of about this many tokens.
+SLICE, STRETCH = 4096, 2560
 
 
 class Dropout(nn.Dropout):
@@ -51,7 +52,7 @@ class Classifier(Predictor):
             types = tokens.new_zeros(len(tokens), self.types.shape[1])
             types.index_add_(0, positions, self.types[batch.span_types[spans]])
             tokens = torch.cat([tokens, types], 1)
-        slices = (batch[start : start + SLICE] for start in range(0, len(batch), SLICE))
+        slices = _slices(batch) if len(tokens) > STRETCH or len(batch) > SLICE else [batch]
         features = (self.network(tokens, part, self.objective.class_vectors) for part in slices)
         logits = torch.cat([self.objective(self.dropout(part)) for part in features])
         return logits.masked_fill(nn.functional.pad(~batch.allowed, (0, 1)), IMPOSSIBLE)
@@ -68,3 +69,9 @@ class Classifier(Predictor):
         if not self.objective.multi_label:
             favoured &= logits[:, :-1] == logits.amax(1, keepdim=True)
         return Prediction(self.objective.scores(logits), favoured)
+
+
+def _slices(batch: Batch) -> Iterator[Batch]:
+    sizes = (batch.windows[:, 0] // STRETCH).unique_consecutive(return_counts=True)[1]
+    for first, last in pairwise([0, *sizes.cumsum(0).tolist()]):
+        yield from (batch[start : min(start + SLICE, last)] for start in range(first, last, SLICE))
