@@ -14,7 +14,7 @@ vars:
   data: "assets"
   # WordNet's files, for the `wordnet` command.
   wordnet: "/usr/share/wordnet"
-  # Further arguments for `spacy train`, such as "--paths.hypernyms corpus/hypernyms".
+  # Further arguments for `spacy train`, as in --vars.options="--training.max_steps 400".
   options: ""
   github: "https://raw.githubusercontent.com"
 
@@ -185,7 +185,7 @@ commands:
     help: "Train and score the joint CRF on CoNLL04 in setup 3: table filling over bare tokens."
     script:
       - "python -m spacy train configs/joint_crf.cfg --output training/joint/tokens --paths.train corpus/conll04/train.jsonl --paths.dev corpus/conll04/dev.jsonl --components.relation_extractor.candidates.spans tokens --system.seed ${vars.seed} ${vars.options}"
-      - "python -m spacy_relex evaluate training/joint/tokens/model-best corpus/conll04/test.jsonl --metric joint --output metrics/joint-tokens-${vars.seed}.json --force"
+      - "python -m spacy_relex evaluate training/joint/tokens/model-best corpus/conll04/test.jsonl --metric joint --ignore-type Other --output metrics/joint-tokens-${vars.seed}.json --force"
 
   - name: pubmed-convert
     help: "Cut out one fold of the PubMed n-ary corpus, and score a baseline that reads only names."
@@ -196,7 +196,7 @@ commands:
     help: "Train AGGCN on the other four folds, with the corpus's own trees."
     script:
       - "python -m spacy_relex init-config training/pubmed.cfg --preset aggcn --corpus-parse --force"
-      - "python -m spacy train training/pubmed.cfg --output training/pubmed/${vars.arity}-${vars.fold} --paths.train corpus/pubmed/${vars.arity}-${vars.fold}/train.jsonl --paths.dev corpus/pubmed/${vars.arity}-${vars.fold}/dev.jsonl --components.relation_extractor.candidates.max_distance 1500 --training.batcher.size 1500 --system.seed ${vars.seed} ${vars.options}"
+      - "python -m spacy train training/pubmed.cfg --output training/pubmed/${vars.arity}-${vars.fold} --paths.train corpus/pubmed/${vars.arity}-${vars.fold}/train.jsonl --paths.dev corpus/pubmed/${vars.arity}-${vars.fold}/dev.jsonl --components.relation_extractor.candidates.max_distance 1500 --training.batcher.size 1500 --training.max_steps 800 --training.eval_frequency 200 --system.seed ${vars.seed} ${vars.options}"
   - name: pubmed-evaluate
     help: "Score five classes and two: on the fold, on its single sentences, and on its unseen passages."
     script:

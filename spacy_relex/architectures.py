@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
-from thinc.api import Model
+from thinc.api import Model, Ops
 
 from .bridge import wrap
 from .errors import RelexError
@@ -152,6 +153,18 @@ def build_joint_crf(
 ) -> Model:
     settings = {name: value for name, value in locals().items() if name != "tok2vec"}
     return wrap(tok2vec, partial(JointClassifier, **settings), predicts_types=True)
+
+
+def no_span_first() -> Callable:
+    """A span categoriser's first bias, in favour of its last class, "no span".
+
+    With equal scores it would accept every span, and flood the extractor with candidates.
+    """
+    return _favour_last
+
+
+def _favour_last(ops: Ops, shape: tuple[int]) -> Any:
+    return ops.asarray1f([0.0] * (shape[0] - 1) + [4.0])
 
 
 def _convolutional(

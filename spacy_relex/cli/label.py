@@ -23,7 +23,7 @@ def label(
     ] = None,
     model: Annotated[str | None, Option(help="With --describe: another entailment model.")] = None,
     bfloat16: Annotated[
-        bool, Option("--bfloat16", help="With --describe: twice as fast on recent processors.")
+        bool, Option("--bfloat16", help="With --describe: faster on recent processors.")
     ] = False,
     dev: Dev = None,
     dev_share: DevShare = 0.1,
