@@ -14,7 +14,7 @@ vars:
   data: "assets"
   # WordNet's files, for the `wordnet` command.
   wordnet: "/usr/share/wordnet"
-  # Further arguments for `spacy train`, as in --vars.options="--training.max_steps 400".
+  # Further arguments for `spacy train`, as in --vars.options " --training.max_steps 400".
   options: ""
   github: "https://raw.githubusercontent.com"
 
