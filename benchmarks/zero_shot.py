@@ -17,6 +17,7 @@ from spacy_relex.weak.teaching import teach
 from spacy_relex.zero_shot.descriptions import read_descriptions
 
 from .models import train_briefly
+from .scale import SMALL
 from .timing import seconds_on_copies
 
 
@@ -30,13 +31,16 @@ def main(corpus: Path, descriptions: Path, output: Path) -> None:
     texts, taught, dev = corpus / "train.jsonl", output / "train.jsonl", output / "dev.jsonl"
     print(teach("blank:en", texts, descriptions, taught, dev=dev, bfloat16=True, overwrite=True))
     shutil.copy(corpus / "test.jsonl", output)
-    student, times = train_briefly("fast", taught, 100).nlp, []
-    for each in (nlp, student):
-        docs = [
-            example.predicted for example in read_examples(output / "test.jsonl", each, limit=30)
-        ]
-        times.append(seconds_on_copies(each.pipe, docs, 1))
-    print(f"The student is {times[0] / times[1]:.0f}x as fast")
+    rounded = SMALL | {"{}.model.tok2vec.transformer.bfloat16": True}
+    for preset, overrides in (("fast", None), ("transformer", rounded)):
+        student = train_briefly(preset, taught, 10, overrides).nlp
+        ratio = seconds(nlp, corpus) / seconds(student, corpus)
+        print(f"A {preset} student is {ratio:.0f}x as fast")
+
+
+def seconds(nlp: spacy.Language, corpus: Path) -> float:
+    docs = [example.predicted for example in read_examples(corpus / "test.jsonl", nlp, limit=30)]
+    return seconds_on_copies(nlp.pipe, docs, 1)
 
 
 if __name__ == "__main__":
