@@ -34,6 +34,12 @@ def _find_pipeline(pipe: object, doc: Doc) -> Language | None:
     return None
 
 
+def _offered_labels(pipe: object, doc: Doc) -> list[list[str]]:
+    """The labels of each recogniser in the component's pipeline."""
+    nlp = _find_pipeline(pipe, doc)
+    return [nlp.pipe_labels.get(name, []) for name in recognisers(nlp)] if nlp else []
+
+
 class LabelCheck:
     """Tells spans of a type that no relation needs from spans that are labelled in another scheme.
 
@@ -49,8 +55,7 @@ class LabelCheck:
         labels = {entity_type(span, renamed) for span in spans}
         if any((id(doc.vocab), label) in self._harmless for label in labels):
             return
-        nlp = _find_pipeline(pipe, doc)
-        offered = [nlp.pipe_labels.get(name, []) for name in recognisers(nlp)] if nlp else []
+        offered = _offered_labels(pipe, doc)
         for scheme in ({label for group in offered for label in group}, ONTONOTES):
             scheme = {renamed.get(label, label) for label in scheme}
             if scheme & known and scheme & labels:
@@ -65,8 +70,7 @@ class LabelCheck:
 
 def require_entity_types(pipe: object, suggester: Suggester, doc: Doc) -> None:
     """Refuse a type that none of the pipeline's recognisers has, if they all list their labels."""
-    nlp = _find_pipeline(pipe, doc)
-    offered = [nlp.pipe_labels.get(name, []) for name in recognisers(nlp)] if nlp else []
+    offered = _offered_labels(pipe, doc)
     labels = {suggester.entity_labels.get(label, label) for group in offered for label in group}
     if offered and all(offered) and (unknown := set(suggester.schema.entity_types) - labels):
         raise RelexError(

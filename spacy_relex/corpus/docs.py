@@ -21,6 +21,7 @@ from ..relation import (
     set_unrelated,
 )
 from ..spans import UNTYPED, gold_spans, set_spans
+from .offsets import trim
 from .record import Record, RelationRecord, SpanRecord
 
 #: Where a Doc keeps the rest of its record: the id, the meta, and whether it had its own tokens.
@@ -33,7 +34,7 @@ def record_to_doc(record: Record, nlp: Language) -> Doc:
     White space at a span's edge is trimmed. Where an offset then lies inside a token, the token
     is split there, so every span keeps exactly its characters.
     """
-    places = [_trim(record.text, span) for span in record.spans]
+    places = [trim(record.text, span.start, span.end) for span in record.spans]
     doc = _split_tokens(make_doc(record, nlp), (offset for place in places for offset in place))
     spans: list[Any] = [
         doc.char_span(*place, label=span.label or UNTYPED, kb_id=span.kb_id or "")
@@ -152,11 +153,6 @@ def span_record(span: Span) -> SpanRecord:
     return SpanRecord(
         start=span.start_char, end=span.end_char, label=label, kb_id=span.kb_id_ or None
     )
-
-
-def _trim(text: str, span: SpanRecord) -> tuple[int, int]:
-    words = text[span.start : span.end]
-    return span.end - len(words.lstrip()), span.start + len(words.rstrip())
 
 
 def _split_tokens(doc: Doc, cuts: Iterable[int]) -> Doc:

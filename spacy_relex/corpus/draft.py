@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from .labels import NO_RELATION, read_label
-from .offsets import COUNTINGS, PLAIN, Counting, Mark, Range, find_counting, whole_number
+from .offsets import COUNTINGS, PLAIN, Counting, Mark, Range, find_counting, trim, whole_number
 from .record import Record, RelationRecord, SpanRecord
 from .report import Report
 
@@ -123,7 +123,7 @@ def _locate(span: DraftSpan, usual: Counting, report: Report) -> Range | None:
             report.repaired["discontinuous spans, widened over their gaps"].append(span.place)
         if words != words.strip():
             report.repaired["spans with white space at an edge, trimmed"].append(span.place)
-        return end - len(words.lstrip()), start + len(words.rstrip())
+        return trim(text, start, end)
     report.refuse("spans that don't fit the text", span.place, problem)
     return None
 

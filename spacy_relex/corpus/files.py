@@ -16,7 +16,7 @@ from spacy.vocab import Vocab
 from ..errors import RelexError
 from ..relation import Relation, get_relations, set_relations
 from .docs import record_to_doc
-from .record import Record, at
+from .record import Record, at, parse_record
 
 SUFFIXES = (".jsonl", ".spacy")
 
@@ -72,10 +72,7 @@ def read_json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def read_records(path: Path) -> Iterator[Record]:
-    for place, value in read_json_lines(path):
-        with at(place):
-            record = Record.model_validate({**value, "place": place})
-        yield record
+    return (parse_record(place, fields) for place, fields in read_json_lines(path))
 
 
 def read_doc_bin(path: Path, vocab: Vocab) -> Iterator[Doc]:

@@ -100,6 +100,12 @@ def find_counting(marks: Sequence[Mark]) -> Counting:
     return best
 
 
+def trim(text: str, start: int, end: int) -> Range:
+    """The range without the white space at its edges."""
+    words = text[start:end]
+    return end - len(words.lstrip()), start + len(words.rstrip())
+
+
 def whole_number(offset: object) -> int:
     """Spreadsheets and pandas write 12 as 12.0."""
     digits = re.fullmatch(r"(-?\d+)([.,]0{1,2})?", str(offset))

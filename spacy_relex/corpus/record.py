@@ -104,3 +104,8 @@ def at(place: str) -> Iterator[None]:
         raise
     except (ValueError, TypeError, IndexError, AttributeError, OverflowError) as error:
         raise RelexError(f"{place}: {error}") from None
+
+
+def parse_record(place: str, fields: dict[str, Any]) -> Record:
+    with at(place):
+        return Record.model_validate({**fields, "place": place})

@@ -9,7 +9,7 @@ from ..errors import RelexError
 from . import tables
 from .files import files_in, parse_json_line, read_lines, read_text, reading
 from .formats import docbin
-from .record import Record, at
+from .record import Record, at, parse_record
 from .source import Source
 
 SHARDS = (".jsonl", ".parquet")
@@ -53,7 +53,7 @@ def open_shard(path: Path) -> Iterator[Unread]:
             yield Unread(len(record.text), record.model_copy)
     elif suffix in (".parquet", *tables.SUFFIXES):
         for place, row in _parquet_rows(path) if suffix == ".parquet" else _table_rows(path):
-            yield Unread(len(str(row.get("text"))), partial(_from_fields, place, row))
+            yield Unread(len(str(row.get("text"))), partial(parse_record, place, row))
     else:
         raise RelexError(
             f"{path}: texts come from .txt, .jsonl, .csv, .tsv, .parquet, .spacy or a folder."
@@ -69,12 +69,7 @@ def _from_line(place: str, line: str, is_json: bool) -> Record:
         line.encode()
     except UnicodeEncodeError:
         raise RelexError(f"{place}: the line isn't UTF-8 text. Save the file as UTF-8.") from None
-    return _from_fields(place, parse_json_line(place, line) if is_json else {"text": line})
-
-
-def _from_fields(place: str, fields: dict[str, Any]) -> Record:
-    with at(place):
-        return Record.model_validate({**fields, "place": place})
+    return parse_record(place, parse_json_line(place, line) if is_json else {"text": line})
 
 
 def _table_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -44,11 +44,12 @@ def teach(
     nlp.add_pipe(
         "zero_shot_relation_extractor", config=config | ({"model": model} if model else {})
     )
+    teacher = extractors(nlp)[0].model_name
     counts: Counter[str] = Counter()
     with ExitStack() as stack:
         writers = [stack.enter_context(record_writer(path, nlp)) for path in paths]
         for record in progress(extract(nlp, read_texts(texts)), "Labelling"):
-            counts += keep_confident(record, extractors(nlp)[0].model_name)
+            counts += keep_confident(record, teacher)
             if record.relations or record.unrelated:
                 is_dev = bool(dev) and zlib.crc32(record.text.encode()) < dev_share * 2**32
                 writers[is_dev](record)

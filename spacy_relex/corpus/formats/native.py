@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..record import Record
+from ..record import Record, parse_record
 from ..source import Source
 
 
@@ -13,4 +13,4 @@ def recognise(source: Source) -> bool:
 def read(source: Source) -> Iterator[Record]:
     for place, item in source.items:
         with source.report.reading(place):
-            yield Record.model_validate({**item, "place": place})
+            yield parse_record(place, item)
