@@ -4,6 +4,7 @@ import csv
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from ..errors import RelexError, listing
 from .files import reading
@@ -18,6 +19,25 @@ def read_table(
     path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str], advice: str = ""
 ) -> Iterator[tuple[str, dict[str, str]]]:
     """Each row after its place. `columns` gives the headings that each column may have."""
+    return ((row.place, row.read()) for row in open_table(path, columns, required, advice))
+
+
+class Row(NamedTuple):
+    """A malformed row only fails when it is read, so that a job can go on without it."""
+
+    place: str
+    cells: dict[str, str]
+    problem: str = ""
+
+    def read(self) -> dict[str, str]:
+        if self.problem:
+            raise RelexError(f"{self.place}: {self.problem}")
+        return self.cells
+
+
+def open_table(
+    path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str], advice: str = ""
+) -> Iterator[Row]:
     csv.field_size_limit(2**31 - 1)
     with reading(path), path.open(encoding="utf-8-sig", newline="") as file:
         start = list(islice(file, MAX_TITLE_LINES))
@@ -30,23 +50,42 @@ def read_table(
         n_skipped, separator, positions = header
         n_columns = len(next(csv.reader(start[n_skipped - 1 :], delimiter=separator)))
         file.seek(0)
-        rows = csv.reader(islice(file, n_skipped, None), delimiter=separator, strict=True)
-        while True:
-            place = f"{path}:{n_skipped + rows.line_num + 1}"
-            try:
-                row = next(rows, None)
-            except csv.Error as error:
-                raise RelexError(f"{place}: the row's quotes don't match: {error}") from None
-            if row is None:
-                return
-            if any(cell.strip() for cell in row[n_columns:]):
-                raise RelexError(
-                    f"{place}: the row has more cells than the header. Put quotes around a cell "
-                    f"that contains {separator!r}."
-                )
-            if any(cell.strip() for cell in row):
+        for number, row in _split_rows(islice(file, n_skipped, None), separator):
+            place = f"{path}:{n_skipped + number}"
+            if isinstance(row, csv.Error):
+                yield Row(place, {}, f"the row's quotes don't match: {row}")
+            elif any(cell.strip() for cell in row[n_columns:]):
+                remedy = f"Put quotes around a cell that contains {separator!r}."
+                yield Row(place, {}, f"the row has more cells than the header. {remedy}")
+            elif any(cell.strip() for cell in row):
                 row += [""] * (n_columns - len(row))
-                yield place, {name: row[position] for name, position in positions.items()}
+                yield Row(place, {name: row[position] for name, position in positions.items()})
+
+
+def _split_rows(
+    lines: Iterator[str], separator: str
+) -> Iterator[tuple[int, list[str] | csv.Error]]:
+    """Each row after its line's number. The lines that a stray quote swallows are read again."""
+    taken: list[str] = []
+    returned: list[str] = []
+
+    def take() -> str:
+        taken.append(returned.pop() if returned else next(lines, ""))
+        return taken[-1]
+
+    number = 1
+    while True:
+        try:
+            for row in csv.reader(iter(take, ""), delimiter=separator, strict=True):
+                yield number, row
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error as error:
+            yield number, error
+            number += 1
+            returned += reversed(taken[1:])
+            taken.clear()
 
 
 def _find_header(

@@ -51,9 +51,12 @@ def open_shard(path: Path) -> Iterator[Unread]:
     elif suffix == ".spacy":
         for record in docbin.read(Source(path)):
             yield Unread(len(record.text), record.model_copy)
-    elif suffix in (".parquet", *tables.SUFFIXES):
-        for place, row in _parquet_rows(path) if suffix == ".parquet" else _table_rows(path):
-            yield Unread(len(str(row.get("text"))), partial(parse_record, place, row))
+    elif suffix == ".parquet":
+        for place, fields in _parquet_rows(path):
+            yield Unread(len(str(fields.get("text"))), partial(parse_record, place, fields))
+    elif suffix in tables.SUFFIXES:
+        for row in tables.open_table(path, tables.TEXT_COLUMNS, required=["text"]):
+            yield Unread(len(row.cells.get("text", "")), partial(_from_row, row))
     else:
         raise RelexError(
             f"{path}: texts come from .txt, .jsonl, .csv, .tsv, .parquet, .spacy or a folder."
@@ -72,9 +75,9 @@ def _from_line(place: str, line: str, is_json: bool) -> Record:
     return parse_record(place, parse_json_line(place, line) if is_json else {"text": line})
 
 
-def _table_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    for place, row in tables.read_table(path, tables.TEXT_COLUMNS, required=["text"]):
-        yield place, row | {"text": row["text"].replace("\r\n", "\n")}
+def _from_row(row: tables.Row) -> Record:
+    cells = row.read()
+    return parse_record(row.place, cells | {"text": cells["text"].replace("\r\n", "\n")})
 
 
 def _parquet_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:

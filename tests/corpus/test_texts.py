@@ -1,7 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from spacy_relex import RelexError
-from spacy_relex.corpus.texts import read_texts
+from spacy_relex.corpus.texts import open_shard, read_texts
 
 
 def texts(path, content):
@@ -34,6 +36,20 @@ def test_a_table_as_people_save_it(tmp_path, content):
 def test_an_ambiguous_table_is_refused(tmp_path, content, message):
     with pytest.raises(RelexError, match=message):
         texts(tmp_path / "a.csv", content)
+
+
+@given(st.lists(st.sampled_from(["a", '"b, c"', '"d\ne"', "bad, cells", '"bad', '"bad" quote'])))
+def test_a_malformed_row_fails_alone(tmp_path_factory, cells):
+    path = tmp_path_factory.mktemp("table") / "a.csv"
+    rows = [f"{number},{cell}\n" for number, cell in enumerate(cells)]
+    path.write_text("id,text\n" + "".join(rows))
+    for number, (cell, unread) in enumerate(zip(cells, open_shard(path), strict=True)):
+        if "bad" in cell:
+            line = 2 + "".join(rows[:number]).count("\n")
+            with pytest.raises(RelexError, match=rf"a\.csv:{line}: the row"):
+                unread.read()
+        else:
+            assert (unread.read().id, unread.read().text) == (str(number), cell.strip('"'))
 
 
 def test_a_text_file_has_a_text_on_each_line_and_a_folder_in_each_file(tmp_path):
