@@ -5,6 +5,7 @@ import pytest
 import spacy
 
 from spacy_relex import RelexError
+from spacy_relex.weak.output import DEV, TRAIN, Sides
 from spacy_relex.zero_shot.entailment import premises
 from tests.helpers import ROOT, given, needs_sm, read, record, run, triples, write
 
@@ -82,6 +83,12 @@ def test_broken_set_ups_are_named():
     nlp = describe(model="sentence-transformers/all-MiniLM-L6-v2")
     with pytest.raises(RelexError, match="no entailment model"):
         nlp(given(nlp, "[Ada|PERSON] joined [Acme|ORG]"))
+
+
+def test_a_small_dev_set_gets_every_label_and_no_text_twice():
+    sides = Sides(0.1)
+    dealt = [sides.assign(text, label) for text, label in zip("abcbde", "rrrrss", strict=True)]
+    assert dealt == [TRAIN, DEV, TRAIN, DEV, TRAIN, DEV]
 
 
 def test_label_teaches_what_is_sure_and_says_who_labelled_it(tmp_path):

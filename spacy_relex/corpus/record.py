@@ -1,12 +1,15 @@
 """One text with its annotation: a line of the native format."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from ..errors import RelexError
+from ..streams import batches
+
+BATCH_CHARACTERS = 50_000
 
 Args = Annotated[list[int], Field(min_length=2)]
 
@@ -109,3 +112,7 @@ def at(place: str) -> Iterator[None]:
 def parse_record(place: str, fields: dict[str, Any]) -> Record:
     with at(place):
         return Record.model_validate({**fields, "place": place})
+
+
+def record_batches(records: Iterable[Record]) -> Iterator[list[Record]]:
+    return batches(records, lambda record: len(record.text) + 1, BATCH_CHARACTERS)

@@ -11,15 +11,15 @@ from spacy.tokens import Doc
 from tqdm import tqdm
 
 from ..corpus import files
-from ..corpus.record import Record
+from ..corpus.record import Record, record_batches
 from ..corpus.texts import find_shards
 from ..errors import RelexError
 from ..facts import Fact, Mention, find_facts, mentions_of, merge_mentions
 from ..output.graph import write_graph
 from ..output.tables import mention_columns, mention_rows, write_rows
 from ..pipelines import load_pipeline, require_extractors, symmetric_labels
-from ..streams import batches, progress_bar
-from .annotate import BATCH_CHARACTERS, Annotator, Done, to_line, to_record
+from ..streams import progress_bar
+from .annotate import Annotator, Done, to_line, to_record
 from .cluster import run_on_ray
 from .journal import Journal, Progress
 from .processes import run_locally
@@ -40,7 +40,7 @@ def extract(
 ) -> Iterator[Record]:
     """Each record, in order, with the pipeline's spans and relations in place of its own."""
     annotator = Annotator(nlp, given_spans, to_record)
-    for batch in batches(records, lambda record: len(record.text) + 1, BATCH_CHARACTERS):
+    for batch in record_batches(records):
         yield from annotator.annotate(batch)
 
 

@@ -12,13 +12,12 @@ from spacy.tokens import Doc
 
 from ..corpus.docs import doc_to_record, make_doc, record_to_doc
 from ..corpus.reader import input_doc
-from ..corpus.record import Record, at
+from ..corpus.record import BATCH_CHARACTERS, Record, at
 from ..corpus.texts import Unread, open_shard
 from ..errors import RelexError
 from ..pipelines import finds_spans, recognisers, require_extractors, takes_given_spans
 from ..streams import batches
 
-BATCH_CHARACTERS = 50_000
 #: spaCy keeps every word that it sees, which is quick. Beyond this many, a batch forgets its own.
 MAX_NEW_STRINGS = 100_000
 

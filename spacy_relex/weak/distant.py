@@ -3,7 +3,6 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,8 +12,8 @@ from spacy.tokens import Doc, Span
 
 from ..candidates import nearby_tuples
 from ..corpus.docs import make_doc, span_record
-from ..corpus.files import SUFFIXES, check_outputs, record_writer, writing
-from ..corpus.record import Record, at
+from ..corpus.files import SUFFIXES, check_outputs, writing
+from ..corpus.record import Record, at, record_batches
 from ..corpus.texts import read_texts
 from ..errors import RelexError, listing
 from ..layout import Layout
@@ -22,13 +21,13 @@ from ..mentions import MentionFinder, note_path
 from ..names import entity_key
 from ..pipelines import load_pipeline, recognisers
 from ..rules import Rules
-from ..streams import batches, progress, rare_collection
+from ..streams import progress, rare_collection
 from .knowledge import KnowledgeBase, read_facts
+from .output import Sides, corpus_writer, make_sides
 
 MAX_DISTANCE = 64
 #: So that negatives are found also before the first fact is.
 FREE_NEGATIVES = 20
-TRAIN, DEV = 0, 1
 
 
 @dataclass
@@ -36,28 +35,26 @@ class Labeller:
     """Labels a stream of texts, and remembers what it has seen.
 
     negatives: The most pairs without a fact to label, for each mention of a fact.
-    dev_share: The share of each label's entity pairs that goes to the dev set.
+    sides: Deals the entity pairs out to the training set and the dev set.
     """
 
     nlp: Language
     knowledge: KnowledgeBase
     negatives: float = 2.0
-    dev_share: float = 0.0
+    sides: Sides = field(default_factory=Sides)
     max_sentences: int = 1
 
     found: set[tuple[str, str, str]] = field(default_factory=set)
     n_positive: int = 0
     n_negative: int = 0
     names_seen: set[str] = field(default_factory=set)
-    _sides: dict[tuple[str, ...], int] = field(default_factory=dict)
-    _n_pairs: Counter[str | None] = field(default_factory=Counter)
 
     def __call__(self, records: Iterable[Record]) -> Iterator[tuple[int, Record]]:
-        """Each text that has a labelled pair, after its side: `TRAIN` or `DEV`."""
+        """Each text that has a labelled pair, after its side."""
         recogniser = self.nlp if recognisers(self.nlp) else None
         finder = MentionFinder(self.nlp).configure(self.knowledge.names, recogniser)
         rules = Rules(2, {}, self.max_sentences, MAX_DISTANCE, max_tokens=0)
-        for batch in batches(records, lambda record: len(record.text) + 1, 50_000):
+        for batch in record_batches(records):
             docs = list(map(self._tokenise, batch))
             mentions = finder.find(docs)
             self._note_names(docs, mentions)
@@ -103,21 +100,13 @@ class Labeller:
         The table's silence about two entities says nothing unless it knows one of them.
         """
         pair = (one, other) if one < other else (other, one)
-        if pair not in self._sides:
+        if not (facts or pair in self.sides):
             is_wanted = self.n_negative < self.negatives * (self.n_positive + FREE_NEGATIVES)
-            if not (
-                facts or (is_wanted and one != other and not self.knowledge.ids.isdisjoint(pair))
-            ):
+            if not is_wanted or one == other or self.knowledge.ids.isdisjoint(pair):
                 return None
-            label = facts[0]["label"] if facts else None
-            before = self._n_pairs[label]
-            self._n_pairs[label] += 1
-            # A label's first pair goes to the training set, and its second to the dev set.
-            is_due = before > 0 and (before - 1) * self.dev_share % 1 < self.dev_share - 1e-9
-            self._sides[pair] = DEV if is_due else TRAIN
         self.n_positive += bool(facts)
         self.n_negative += not facts
-        return self._sides[pair]
+        return self.sides.assign(pair, facts[0]["label"] if facts else None)
 
     def coverage(self) -> dict[str, tuple[int, int]]:
         """For each label, how many of its facts were found, and how many there are."""
@@ -141,14 +130,12 @@ def label_corpus(
 ) -> Labeller:
     """Write a training corpus, and beside it a note from which training rebuilds the finder."""
     paths = check_outputs([texts, table], [output, dev], SUFFIXES, overwrite)
-    if not 0 < dev_share < 1:
-        raise RelexError(f"The dev set's share must lie between 0 and 1, not {dev_share}.")
+    sides = make_sides(dev, dev_share)
     nlp, knowledge = load_pipeline(pipeline), read_facts(table)
-    labeller = Labeller(nlp, knowledge, negatives, dev_share if dev else 0, max_sentences)
-    with ExitStack() as stack:
-        writers = [stack.enter_context(record_writer(path, nlp)) for path in paths]
+    labeller = Labeller(nlp, knowledge, negatives, sides, max_sentences)
+    with corpus_writer(paths, nlp, {"labelled_by": "distant supervision"}) as write:
         for side, record in labeller(progress(read_texts(texts), "Labelling")):
-            writers[side](record)
+            write(side, record)
         if not labeller.found:
             raise RelexError(
                 f"No fact of {table} was found in {texts}. Both of its names must stand in one "
@@ -157,12 +144,12 @@ def label_corpus(
             )
         source = str(Path(pipeline).resolve()) if Path(pipeline).exists() else pipeline
         note = {"pipeline": source if recognisers(nlp) else None, "names": knowledge.names}
-        stack.enter_context(writing(note_path(output))).write_text(json.dumps(note))
+        with writing(note_path(output)) as temporary:
+            temporary.write_text(json.dumps(note))
     return labeller
 
 
 def _record(record: Record, spans: list[Span], relations: list, unrelated: list) -> Record:
-    meta = record.meta if isinstance(record.meta, dict | None) else {"meta": record.meta}
     return Record(
         id=record.id,
         text=record.text,
@@ -171,5 +158,5 @@ def _record(record: Record, spans: list[Span], relations: list, unrelated: list)
         relations=relations,
         unrelated=unrelated,
         complete=False,
-        meta={**(meta or {}), "labelled_by": "distant supervision"},
+        meta=record.meta,
     )

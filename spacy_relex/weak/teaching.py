@@ -1,11 +1,9 @@
 """A training corpus from descriptions: the entailment model's confident answers."""
 
-import zlib
 from collections import Counter, defaultdict
-from contextlib import ExitStack
 from pathlib import Path
 
-from ..corpus.files import SUFFIXES, check_outputs, record_writer
+from ..corpus.files import SUFFIXES, check_outputs
 from ..corpus.record import Record
 from ..corpus.texts import read_texts
 from ..errors import RelexError
@@ -13,6 +11,7 @@ from ..extraction import extract
 from ..pipelines import extractors, load_pipeline
 from ..streams import progress
 from ..zero_shot.descriptions import read_descriptions
+from .output import corpus_writer, make_sides
 
 #: A score of at least SURE is a relation. A pair with none above UNSURE is a negative.
 SURE, UNSURE = 0.6, 0.3
@@ -33,6 +32,7 @@ def teach(
 ) -> Counter[str]:
     """Label the texts. Return how many pairs were "related", "unrelated" and "unknown"."""
     paths = check_outputs([texts, descriptions], [output, dev], SUFFIXES, overwrite)
+    sides = make_sides(dev, dev_share)
     relations = {
         label: each.model_dump() for label, each in read_descriptions(descriptions).items()
     }
@@ -46,13 +46,12 @@ def teach(
     )
     teacher = extractors(nlp)[0].model_name
     counts: Counter[str] = Counter()
-    with ExitStack() as stack:
-        writers = [stack.enter_context(record_writer(path, nlp)) for path in paths]
+    with corpus_writer(paths, nlp, {"model_labelled": teacher}) as write:
         for record in progress(extract(nlp, read_texts(texts)), "Labelling"):
-            counts += keep_confident(record, teacher)
+            counts += keep_confident(record)
             if record.relations or record.unrelated:
-                is_dev = bool(dev) and zlib.crc32(record.text.encode()) < dev_share * 2**32
-                writers[is_dev](record)
+                label = record.relations[0].label if record.relations else None
+                write(sides.assign(record.text, label), record)
         if not counts["related"]:
             raise RelexError(
                 f"{texts}: no relation was found in {counts.total()} pairs. Check the templates "
@@ -61,8 +60,8 @@ def teach(
     return counts
 
 
-def keep_confident(record: Record, model: str) -> Counter[str]:
-    """Turn a record with every scored reading into a partial annotation that names its source."""
+def keep_confident(record: Record) -> Counter[str]:
+    """Turn a record with every scored reading into a partial annotation."""
     best: dict[tuple[int, ...], float] = defaultdict(float)
     for relation in record.relations:
         pair = tuple(sorted(relation.args))
@@ -70,8 +69,6 @@ def keep_confident(record: Record, model: str) -> Counter[str]:
     record.relations = [each for each in record.relations if (each.score or 0) >= SURE]
     record.unrelated = [list(pair) for pair, score in best.items() if score <= UNSURE]
     record.complete = False
-    own = record.meta if isinstance(record.meta, dict | None) else {"meta": record.meta}
-    record.meta = {**(own or {}), "model_labelled": model}
     return Counter(
         "related" if score >= SURE else "unknown" if score > UNSURE else "unrelated"
         for score in best.values()
