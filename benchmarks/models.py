@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training.initialize import init_nlp
-from spacy.util import load_config, registry
+from spacy.util import load_config, registry, set_dot_to_object
 
 
 class Trained(NamedTuple):
@@ -25,10 +25,14 @@ def train_briefly(
     preset: str, corpus: Path, steps: int | None, overrides: dict[str, Any] | None = None
 ) -> Trained:
     """With no number of steps, train for one epoch. `{}` in an override is the extractor."""
-    settings = {"paths.train": str(corpus), "paths.dev": str(corpus)}
-    for key, value in (overrides or {}).items():
-        settings[key.format("components.relation_extractor")] = value
-    config = load_config(f"configs/{preset}.cfg", overrides=settings, interpolate=True)
+    config = load_config(f"configs/{preset}.cfg", interpolate=False)
+    for key, value in {
+        "paths.train": str(corpus),
+        "paths.dev": str(corpus),
+        **(overrides or {}),
+    }.items():
+        set_dot_to_object(config, key.format("components.relation_extractor"), value)
+    config = config.interpolate()
     with contextlib.redirect_stdout(io.StringIO()):
         nlp, training = init_nlp(config), config["training"]
     blocks = {key: training[key] for key in ("batcher", "optimizer")}

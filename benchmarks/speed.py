@@ -6,7 +6,6 @@ With a pipeline from the `transformer` preset, that is timed beside OpenNRE's BE
 """
 
 import sys
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -23,6 +22,7 @@ from .timing import seconds, seconds_on_copies
 INSIDE = "relation_extractor.model.tok2vec.transformer"
 #: OpenNRE's inputs and sizes, and rules that leave no pair in a text out.
 SAME_SIZES = {
+    "{}.candidates.types": {},
     "{}.candidates.max_sentences": 99,
     "{}.candidates.max_distance": 128,
     "{}.model.convolution.n_filters": 230,
@@ -59,9 +59,10 @@ def time_fast(corpus: Path) -> None:
 
 
 def time_same_sizes(corpus: Path, preset: str) -> None:
-    nlp, docs, _ = train_briefly(preset, corpus, 100, SAME_SIZES)
-    [pipe] = extractors(nlp)
-    pipe.schema = replace(pipe.schema, rules=replace(pipe.schema.rules, types={}))
+    plain = {"{}.model.hidden_width": 0, "{}.model.lexical_features": False}
+    nlp, docs, _ = train_briefly(
+        preset, corpus, 300, SAME_SIZES | (plain if preset == "cnn" else {})
+    )
     describe(nlp, docs)
     ours, theirs = (
         seconds_on_copies(nlp.pipe, docs),

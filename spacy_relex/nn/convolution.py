@@ -147,14 +147,33 @@ def convolve(text: Tensor, filters: Tensor) -> Tensor:
     A kernel is compiled for each shape, hence the rows come in multiples of 64.
     """
     n_tokens, width = len(text), filters.shape[2]
-    is_rounded = HAS_BFLOAT16 and torch.is_grad_enabled() and text.is_cpu and n_tokens >= 256
+    is_large = text.is_cpu and n_tokens >= 256
+    is_rounded = is_large and HAS_BFLOAT16 and torch.is_grad_enabled()
     dtype, n_rows = (
         (torch.bfloat16, n_tokens + -n_tokens % 64) if is_rounded else (text.dtype, n_tokens)
     )
     padded = functional.pad(
         text.to(dtype), (0, 0, (width - 1) // 2, width // 2 + n_rows - n_tokens)
     )
+    if is_large and not torch.is_grad_enabled() and (repeats := find_repeats(padded)):
+        words, copies = repeats
+        table = functional.linear(words, filters.permute(2, 0, 1).flatten(0, 1))
+        rows = copies.unfold(0, width, 1) * width + torch.arange(width)
+        return functional.embedding_bag(rows, table.view(-1, len(filters)), mode="sum")
     grams = torch.cat([padded[tap : tap + n_rows] for tap in range(width)], 1)
-    return functional.linear(grams, filters.to(dtype).transpose(1, 2).flatten(1))[:n_tokens].to(
-        text.dtype
-    )
+    products = functional.linear(grams, filters.to(dtype).transpose(1, 2).flatten(1))
+    return products[:n_tokens].to(text.dtype)
+
+
+def find_repeats(vectors: Tensor) -> tuple[Tensor, Tensor] | None:
+    """The distinct rows and which of them each row is, if at least half of the rows are repeats.
+
+    They are where an encoder only looks words up. Rows are sorted by a checksum, then compared.
+    """
+    checksums = vectors @ torch.arange(1, vectors.shape[1] + 1, dtype=vectors.dtype).sin()
+    distinct, copies = checksums.unique(return_inverse=True)
+    if 2 * len(distinct) > len(vectors):
+        return None
+    samples = copies.new_empty(len(distinct)).scatter_(0, copies, torch.arange(len(copies)))
+    rows = vectors.index_select(0, samples)
+    return (rows, copies) if torch.equal(rows.index_select(0, copies), vectors) else None

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from spacy_relex.architectures import convolution
 from spacy_relex.nn.attention_cnn import AttentionCNN
 from spacy_relex.nn.cnn import CNN
-from spacy_relex.nn.convolution import convolve
+from spacy_relex.nn.convolution import convolve, find_repeats
 from spacy_relex.nn.pcnn import PCNN
 from tests.nn.plain import assert_same, batches
 
@@ -113,3 +113,20 @@ def test_rounding_in_training_stays_close_to_the_exact_convolution():
     torch.testing.assert_close(convolve(text, filters), exact, atol=0.05, rtol=0)
     with torch.no_grad():
         torch.testing.assert_close(convolve(text, filters), exact, atol=1e-5, rtol=0)
+
+
+@given(st.integers(1, 5), st.integers(1, 100))
+def test_repeated_words_are_projected_once_to_the_same_effect(width, n_words):
+    torch.manual_seed(n_words)
+    text, filters = (
+        torch.randn(n_words, 40)[torch.randint(n_words, [300])],
+        torch.randn(8, 40, width),
+    )
+    exact = torch.nn.functional.conv1d(text.T, filters, padding=width // 2).T[1 - width % 2 :]
+    assert find_repeats(text)
+    with torch.no_grad():
+        torch.testing.assert_close(convolve(text, filters), exact, atol=1e-4, rtol=0)
+
+
+def test_rows_that_only_share_a_checksum_are_no_repeats():
+    assert find_repeats(torch.tensor([[1e9, 0.0], [1e9, 1e-3]] * 9)) is None
