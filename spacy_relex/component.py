@@ -200,17 +200,25 @@ class RelationExtractor(Extractor, TrainablePipe):
         self.schema = schema
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return saving.pack(saving.dump(self))
+        return saving.pack(self._dump())
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        saving.load(self, saving.unpack(bytes_data).__getitem__, self.name)
-        return self
+        return self._load(saving.unpack(bytes_data).__getitem__, self.name)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
-        for name, data in saving.dump(self).items():
+        for name, data in self._dump().items():
             Path(path, name).write_bytes(data)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        saving.load(self, lambda name: Path(path, name).read_bytes(), str(path))
+        return self._load(lambda name: Path(path, name).read_bytes(), str(path))
+
+    def _dump(self) -> dict[str, bytes]:
+        learned = saving.Learned(self.schema, self.encoder_check.fingerprint(self))
+        return saving.dump(self.model, learned)
+
+    def _load(self, read: Callable[[str], bytes], origin: str) -> Self:
+        schema, self.encoder_check.expected = saving.load(self.model, self.overrides, read, origin)
+        if schema:
+            self.set_schema(schema)
         return self

@@ -3,19 +3,17 @@
 import json
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import srsly
 from safetensors import SafetensorError
+from thinc.api import Model
 
 from .bridge import get_shim
 from .errors import RelexError
 from .nn.batch import Task
-from .rules import Rules
+from .rules import Overrides, Rules
 from .schema import Schema
-
-if TYPE_CHECKING:
-    from .component import RelationExtractor
 
 FORMAT_VERSION = 1
 META, NETWORK, TOK2VEC = "meta.json", "network.safetensors", "tok2vec.msgpack"
@@ -23,23 +21,31 @@ META, NETWORK, TOK2VEC = "meta.json", "network.safetensors", "tok2vec.msgpack"
 pack, unpack = srsly.msgpack_dumps, srsly.msgpack_loads
 
 
-def dump(pipe: "RelationExtractor") -> dict[str, bytes]:
+class Learned(NamedTuple):
+    """What is saved beside the weights. `encoder` is the fingerprint of a shared encoder."""
+
+    schema: Schema | None = None
+    encoder: list[float] | None = None
+
+
+def dump(model: Model, learned: Learned) -> dict[str, bytes]:
     """The contents of each file. Settings such as the threshold live in the pipeline's config."""
-    shim = get_shim(pipe.model)
+    shim = get_shim(model)
     meta = {
         "format_version": FORMAT_VERSION,
-        "schema": pipe.schema and asdict(pipe.schema),
+        "schema": learned.schema and asdict(learned.schema),
         "task": shim.cfg.get("task"),
-        "encoder": pipe.encoder_check.fingerprint(pipe),
+        "encoder": learned.encoder,
     }
     return {
         META: json.dumps(meta, indent=1).encode(),
         NETWORK: shim.weights_to_bytes(),
-        TOK2VEC: pipe.model.get_ref("tok2vec").to_bytes(),
+        TOK2VEC: model.get_ref("tok2vec").to_bytes(),
     }
 
 
-def load(pipe: "RelationExtractor", read: Callable[[str], bytes], origin: str) -> None:
+def load(model: Model, overrides: Overrides, read: Callable[[str], bytes], origin: str) -> Learned:
+    """Fill the model with its weights, and return the rest."""
     name = META
     try:
         meta = json.loads(read(name))
@@ -49,17 +55,16 @@ def load(pipe: "RelationExtractor", read: Callable[[str], bytes], origin: str) -
                 f"reads up to format {FORMAT_VERSION}. Upgrade spacy-relex."
             )
         if meta["schema"] is None:
-            return
+            return Learned()
         saved = Rules(**meta["schema"].pop("rules"))
-        rules = pipe.overrides.apply(saved)
+        rules = overrides.apply(saved)
         if (rules.arity, rules.spans) != (saved.arity, saved.spans):
             raise RelexError(f"{origin}: to change `arity` or `spans`, train the model again.")
-        pipe.set_schema(Schema(**meta["schema"], rules=rules))
-        pipe.encoder_check.expected = meta["encoder"]
+        learned = Learned(Schema(**meta["schema"], rules=rules), meta["encoder"])
         name = NETWORK
-        get_shim(pipe.model).load_weights(Task(*meta["task"]), read(name))
+        get_shim(model).load_weights(Task(*meta["task"]), read(name))
         name = TOK2VEC
-        pipe.model.get_ref("tok2vec").from_bytes(read(name))
+        model.get_ref("tok2vec").from_bytes(read(name))
     except RelexError:
         raise
     except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
@@ -67,3 +72,4 @@ def load(pipe: "RelationExtractor", read: Callable[[str], bytes], origin: str) -
             f"{origin}: {name} is missing, damaged or made for another config ({error}). "
             "Copy or install the pipeline again."
         ) from error
+    return learned
