@@ -18,6 +18,12 @@ def load_pipeline(name: str | Path) -> Language:
             f"{name}: can't load this pipeline. Give an installed package's name, or a folder "
             f"such as training/model-best. {error}"
         ) from None
+    except RelexError:
+        raise
+    except (ValueError, EOFError) as error:
+        raise RelexError(
+            f"{name}: a file of this pipeline is damaged, or its config is wrong. {error}"
+        ) from None
 
 
 def recognisers(nlp: Language) -> list[str]:

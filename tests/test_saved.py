@@ -1,6 +1,7 @@
 """Files that a release has saved. They are never made anew: every later release must open them."""
 
 import pickle
+import shutil
 
 import pytest
 import spacy
@@ -8,9 +9,14 @@ import torch
 
 from spacy_relex.corpus.docs import doc_to_record
 from spacy_relex.corpus.files import read_docs
-from tests.helpers import ROOT, TOY, all_scores, assert_learned, examples, record
+from tests.helpers import ROOT, TOY, all_scores, assert_learned, examples, record, run
 
 SAVED = ROOT / "tests" / "saved"
+FILES = sorted(
+    path.relative_to(SAVED / "pipeline-1")
+    for path in (SAVED / "pipeline-1").rglob("*")
+    if path.is_file() and path.stat().st_size > 1
+)
 
 
 def test_a_pipeline_in_format_1_loads_without_unpickling(monkeypatch):
@@ -28,3 +34,12 @@ def test_a_corpus_in_format_1(blank, name):
     expected = [*TOY, record("[a|X] [b|Y] [c]", ("r", 2, 0, 1), **fields)]
     found = [doc_to_record(doc).to_line() for doc in read_docs(SAVED / name, blank)]
     assert found == [each.to_line() for each in expected]
+
+
+@pytest.mark.parametrize("path", FILES, ids=str)
+def test_any_truncated_file_gives_one_clear_error(tmp_path, path):
+    shutil.copytree(SAVED / "pipeline-1", tmp_path / "model")
+    data = (tmp_path / "model" / path).read_bytes()
+    (tmp_path / "model" / path).write_bytes(data[: len(data) // 2])
+    output = run("evaluate", tmp_path / "model", SAVED / "corpus-1.jsonl", code=1)
+    assert output.startswith(f"Error: {tmp_path / 'model'}")
