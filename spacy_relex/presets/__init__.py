@@ -65,7 +65,7 @@ def make_config(
     if train_ner:
         add_recogniser(config, corpus)
     if train_ner or base:
-        extractor(config)["wrong_spans"] = 0.2
+        extractor(config)["wrong_spans"] = 0.05
     if bags or preset == "pcnn_bags":
         add_component(config, "mention_finder", "bags")
     return config

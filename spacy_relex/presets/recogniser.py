@@ -10,6 +10,10 @@ from ..corpus.files import read_docs
 from ..spans import OVERLAPPING, gold_spans
 from .layers import add_component, extractor
 
+#: spaCy's recognisers sum their loss over a batch, and the extractor takes the mean. Unscaled,
+#: their gradient would drown the extractor's in a shared encoder.
+GRAD_FACTOR = 0.01
+
 
 def add_recogniser(config: Config, corpus: Path | None) -> None:
     """A transformer is shared. The other presets' encoders only look words up, so the recogniser
@@ -27,8 +31,9 @@ def add_recogniser(config: Config, corpus: Path | None) -> None:
         lengths = [len(span) for doc in docs for span in gold_spans(doc)]
         recogniser["suggester"]["max_size"] = int(np.quantile(lengths, 0.99, method="higher"))
     if "transformer" in own:
-        recogniser["model"]["tok2vec"] = dict(extractor(config)["model"]["tok2vec"])
+        listener = extractor(config)["model"]["tok2vec"]
+        recogniser["model"]["tok2vec"] = listener | {"grad_factor": GRAD_FACTOR}
         if name == "ner":
-            recogniser["model"]["use_upper"] = False
+            recogniser["model"]["hidden_width"] = 128
     else:
         recogniser["model"]["tok2vec"]["pretrained_vectors"] = own["include_static_vectors"]
