@@ -2,7 +2,7 @@
 
 Usage: python -m benchmarks.scale CORPUS [PRESET...]
 
-Only the extractor is timed: a parser, where there is one, has already run. The transformer is
+A parser, where there is one, is only part of `extract`'s time. The transformer is
 all-MiniLM-L6-v2.
 """
 
@@ -10,18 +10,24 @@ import sys
 from functools import partial
 from itertools import cycle
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 import numpy as np
+from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from spacy_relex.corpus.files import read_records
+from spacy_relex.extraction import extract
 from spacy_relex.streams import batches
 
 from .models import train_briefly
-from .timing import measure, seconds_on_copies
+from .timing import measure, seconds, seconds_on_copies
 
 PRESETS = ["fast", "cnn", "crcnn", "attention_cnn", "pcnn", "joint_crf", "aggcn", "transformer"]
 SMALL = {"paths.transformer": "sentence-transformers/all-MiniLM-L6-v2"}
+COLUMNS = ["Preset", "Training, words/s", "`nlp.pipe`, words/s", "`extract`, words/s"]
+COLUMNS += ["`nlp(doc)`, ms", "100,000 tokens", "Without boundaries", "2,000 entities"]
 
 
 def document(sentences: list[Doc], n_tokens: int, boundaries: bool) -> Doc:
@@ -46,24 +52,31 @@ def dense(sentences: list[Doc], n_entities: int) -> Doc:
     return doc
 
 
+def long_cell(nlp: Language, sentences: list[Doc], boundaries: bool) -> str:
+    """A long document's seconds, their multiple of a tenth's on average, and its memory."""
+    *tenths, long = (document(sentences, n, boundaries) for n in [10_000] * 4 + [100_000])
+    base = mean([measure(partial(nlp, doc))[0] for doc in tenths][1:])
+    elapsed, memory = measure(partial(nlp, long))
+    return f"{elapsed:.1f} s, {elapsed / base:.1f}x, {memory:.0f} MB"
+
+
 def main(corpus: str, *presets: str) -> None:
-    print("| Preset | Epoch, s | `nlp.pipe`, words/s | `nlp(doc)`, ms | 100,000 tokens ", end="")
-    print("| Without boundaries | 2,000 entities |", "| --- " * 7 + "|", sep="\n")
+    print("", *COLUMNS, "", sep=" | ")
+    records = list(read_records(Path(corpus)))
     for preset in presets or PRESETS:
         overrides = SMALL if preset == "transformer" else None
         nlp, docs, epoch = train_briefly(preset, Path(corpus), 40, overrides)
-        speed = sum(map(len, docs[:500])) / seconds_on_copies(nlp.pipe, docs[:500], 2)
-        single = seconds_on_copies(partial(map, nlp), docs[:100], 2) * 10
-        cells = [preset, f"{epoch:.1f}", f"{round(speed, -2):,.0f}", f"{single:.1f}"]
-        for boundaries in (True, False):
-            short, long = (document(docs, size, boundaries) for size in (10_000, 100_000))
-            base, (elapsed, memory) = (
-                seconds_on_copies(nlp.pipe, [short], 1),
-                measure(partial(nlp, long)),
-            )
-            cells.append(f"{elapsed:.1f} s, {elapsed / base:.1f}x, {memory:.0f} MB")
-        cells.append("{:.1f} s, {:.0f} MB".format(*measure(partial(nlp, dense(docs, 2000)))))
-        print("", *cells, "", sep=" | ", flush=True)
+        piped = seconds_on_copies(nlp.pipe, docs, 2)
+        single = seconds_on_copies(partial(map, nlp), docs[:100], 2) / len(docs[:100])
+        large = [long_cell(nlp, docs, boundaries) for boundaries in (True, False)]
+        large.append("{:.1f} s, {:.0f} MB".format(*measure(partial(nlp, dense(docs, 2000)))))
+        for name in nlp.disabled:
+            nlp.enable_pipe(name)
+        extracted = seconds(lambda: list(extract(nlp, records)), 2)  # noqa: B023
+        speeds = [
+            f"{round(sum(map(len, docs)) / each, -2):,.0f}" for each in (epoch, piped, extracted)
+        ]
+        print("", f"`{preset}`", *speeds, f"{1000 * single:.1f}", *large, "", sep=" | ", flush=True)
 
 
 if __name__ == "__main__":
