@@ -19,6 +19,7 @@ from .errors import RelexError
 from .gold import Lesson
 from .nn.bags import Bags
 from .nn.batch import Batch, Gold, Predictor, Task
+from .transformer.marks import mark_spans
 
 # torch's thread pool doesn't survive a fork: a child that uses it waits for ever.
 if hasattr(os, "register_at_fork"):
@@ -118,9 +119,11 @@ def initialize_tok2vec(model: Model, docs: list[Doc]) -> int:
 def _forward(model: Model, task: Candidates | Lesson, is_train: bool) -> tuple[Any, Callable]:
     shim, xp = get_shim(model), model.ops.xp
     candidates = task.candidates if isinstance(task, Lesson) else task
-    docs = list(candidates.layout.docs)
-    vectors, backprop_tok2vec = model.get_ref("tok2vec")(docs, is_train)
-    tokens = xp2torch(xp.concatenate(vectors), requires_grad=is_train)
+    tok2vec, layout = model.get_ref("tok2vec"), candidates.layout
+    docs = mark_spans(layout) if tok2vec.attrs.get("mark_spans") else list(layout.docs)
+    vectors, backprop_tok2vec = tok2vec(docs, is_train)
+    joined = xp.ascontiguousarray(vectors[0]) if len(docs) == 1 else xp.concatenate(vectors)
+    tokens = xp2torch(joined, requires_grad=is_train)
 
     def tensor(array: np.ndarray | None) -> Any:
         return None if array is None else torch.as_tensor(array, device=tokens.device)

@@ -1,5 +1,7 @@
-"""Transformer encoders. Only the modules inside this package need the extra `transformers`."""
+"""Transformer encoders. The extra `transformers` is imported only once one is built."""
 
+from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -34,21 +36,35 @@ def build_transformer(
 
     from .shim import EncoderShim
 
-    model = TransformerModel(name, Passages(max_bytes), {"padding_side": "right"}, {})
+    # With `split_special_tokens`, a "</s>" in a text stays text.
+    tokenizer = {"padding_side": "right", "split_special_tokens": True}
+    model = TransformerModel(name, Passages(max_bytes), tokenizer, {})
+    model.init = partial(_initialize, model.init)
     shims = model.layers[0].shims
     shims[0] = EncoderShim(shims[0]._hfmodel, learn_rate_scale, layer_decay, bfloat16)
     model.attrs["replace_listener_cfg"] = _own_copy
     return model
 
 
-def build_tok2vec(transformer: Model) -> Model:
+def build_tok2vec(transformer: Model, mark_spans: bool = False) -> Model:
     """`spacy-relex.TransformerTok2Vec.v1`: a transformer inside the model that uses it.
 
     A token's vector is the mean of its pieces'. The layers nest as `replace_listeners` nests them.
+
+    mark_spans: Have the relation extractor put brackets around its spans in the text.
     """
     from spacy_transformers.layers import split_trf_batch, trfs2arrays
 
-    return chain(chain(transformer, split_trf_batch()), trfs2arrays(reduce_mean(), 1.0))
+    model: Model = chain(chain(transformer, split_trf_batch()), trfs2arrays(reduce_mean(), 1.0))
+    model.attrs["mark_spans"] = mark_spans
+    return model
+
+
+def _initialize(init: Callable, model: Model, X: Any = None, Y: Any = None) -> None:
+    try:
+        init(model, X=X, Y=Y)
+    except OSError as error:
+        raise RelexError(f"Can't load the transformer {model.attrs['name']}: {error}") from None
 
 
 def _own_copy(transformer: dict[str, Any], listener: dict[str, Any]) -> dict[str, Any]:
