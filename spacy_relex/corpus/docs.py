@@ -20,7 +20,7 @@ from ..relation import (
     set_relations,
     set_unrelated,
 )
-from ..spans import UNTYPED, gold_spans, set_spans
+from ..spans import UNTYPED, set_spans, with_arguments
 from .offsets import trim
 from .record import Record, RelationRecord, SpanRecord
 
@@ -98,7 +98,9 @@ def has_own_tokens(doc: Doc) -> bool:
 
 def doc_to_record(doc: Doc, *, spans_key: str | None = None, scores: bool = False) -> Record:
     """The Doc's text and annotation. Its tokens aren't part of that."""
-    spans = sorted(gold_spans(doc, spans_key), key=lambda span: (span.start, span.end, span.label_))
+    relations, unrelated = get_relations(doc), get_unrelated(doc)
+    spans = with_arguments(doc, spans_key, [*(rel.args for rel in relations), *unrelated])
+    spans.sort(key=lambda span: (span.start, span.end, span.label_))
     numbers: dict[object, int] = {}
     for number, span in enumerate(spans):
         numbers.setdefault(offsets([span]), number)
@@ -119,10 +121,10 @@ def doc_to_record(doc: Doc, *, spans_key: str | None = None, scores: bool = Fals
                 label=rel.label,
                 score=rel.score if scores or rel.score != 1 else None,
             )
-            for rel in get_relations(doc)
+            for rel in relations
         ],
         complete=is_complete(doc),
-        unrelated=[numbered(args) for args in get_unrelated(doc)],
+        unrelated=[numbered(args) for args in unrelated],
         meta=extras.get("meta"),
     )
 

@@ -83,8 +83,10 @@ def input_doc(reference: Doc, nlp: Language, given_spans: bool) -> Doc:
     """
     if not (given_spans or has_own_tokens(reference)):
         return nlp.make_doc(reference.text)
-    words = [token.text for token in reference]
-    doc = Doc(nlp.vocab, words=words, spaces=reference.to_array("SPACY").astype(bool).tolist())
+    words = reference.to_array("ORTH").tolist()
+    doc = Doc(
+        reference.vocab, words=words, spaces=reference.to_array("SPACY").astype(bool).tolist()
+    )
     assigned = {name for pipe in nlp.pipe_names for name in nlp.get_pipe_meta(pipe).assigns}
     has = reference.has_annotation
     attrs: list[int | str] = ["TAG"] * (has("TAG") and "token.tag" not in assigned)

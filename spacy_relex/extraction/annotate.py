@@ -97,7 +97,8 @@ class Annotator:
                     "JSON Lines with spans, or train with `spacy-relex init-config --train-ner`."
                 )
             if self._takes_spans and has_spans:
-                return input_doc(record_to_doc(record, self.nlp), self.nlp, given_spans=True)
+                bare = record.model_copy(update={"relations": [], "unrelated": []})
+                return input_doc(record_to_doc(bare, self.nlp), self.nlp, given_spans=True)
             return make_doc(record, self.nlp)
 
 
