@@ -13,6 +13,7 @@ import spacy
 from spacy.tokens import Doc
 
 from spacy_relex.corpus.reader import read_examples
+from spacy_relex.evaluation import evaluate
 from spacy_relex.pipelines import extractors, recognisers
 
 from . import peer
@@ -82,6 +83,7 @@ def time_transformer(corpus: Path, pipeline: str) -> None:
         docs = [example.predicted for example in read_examples(corpus, nlp)]
         theirs = theirs or peer.time_bert(docs, "google-bert/bert-base-uncased")
         name = f"transformer, {'bfloat16' if bfloat16 else 'float32'}, against OpenNRE's BERT"
+        print(f"Micro F1 {100 * evaluate(nlp, corpus)['rel_micro_f']:.2f}")
         show(name, seconds_on_copies(nlp.pipe, docs, 1), theirs)
 
 
