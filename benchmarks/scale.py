@@ -10,7 +10,7 @@ import sys
 from functools import partial
 from itertools import cycle
 from pathlib import Path
-from statistics import mean
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -53,11 +53,17 @@ def dense(sentences: list[Doc], n_entities: int) -> Doc:
 
 
 def long_cell(nlp: Language, sentences: list[Doc], boundaries: bool) -> str:
-    """A long document's seconds, their multiple of a tenth's on average, and its memory."""
-    *tenths, long = (document(sentences, n, boundaries) for n in [10_000] * 4 + [100_000])
-    base = mean([measure(partial(nlp, doc))[0] for doc in tenths][1:])
-    elapsed, memory = measure(partial(nlp, long))
-    return f"{elapsed:.1f} s, {elapsed / base:.1f}x, {memory:.0f} MB"
+    """A long document's seconds, their multiple of a tenth's, and its memory.
+
+    Times are medians of three runs. A slow model reads the long document only once.
+    """
+
+    def run(n_tokens: int) -> tuple[float, float]:
+        return measure(partial(nlp, document(sentences, n_tokens, boundaries)))
+
+    base = median(run(10_000)[0] for _ in range(3))
+    times, sizes = zip(*(run(100_000) for _ in range(3 if base < 1 else 1)), strict=True)
+    return f"{median(times):.1f} s, {median(times) / base:.1f}x, {max(sizes):.0f} MB"
 
 
 def main(corpus: str, *presets: str) -> None:

@@ -144,9 +144,10 @@ class Gaps(nn.Module):
         """The sum up to each span's start, then up to each span's end. -> (2 * spans, width)
 
         In single precision, rounding would make a Doc's scores depend on the Docs before it.
+        Summing along rows, not columns, keeps a long text in the cache.
         """
-        totals = torch.relu(self.dense(tokens)).double().cumsum(0)
-        return functional.pad(totals, (0, 0, 1, 0)).index_select(0, spans.T.flatten())
+        values = functional.pad(torch.relu(self.dense(tokens)), (0, 0, 1, 0)).T.contiguous()
+        return values.double().cumsum(1).index_select(1, spans.T.flatten()).T.contiguous()
 
     def forward(self, totals: Tensor, spans: Tensor, args: Tensor) -> Tensor:
         lengths = (spans[args[:, 1], 0] - spans[args[:, 0], 1]).clamp(min=0)
