@@ -1,6 +1,7 @@
 """What every component that fills `doc._.relations` does, whatever scores its candidates."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from typing import Any
 
 from spacy.tokens import Doc
@@ -10,7 +11,7 @@ from .candidates import Candidates, Scored, Suggester
 from .checks import LabelCheck
 from .decisions import Candidate, Threshold, check_threshold, decide, list_candidates
 from .relation import register_extensions, replace_relations
-from .streams import batches
+from .streams import batches, rare_collection
 
 #: `pipe` closes a batch at this many tokens, however large `batch_size` is.
 BATCH_TOKENS = 8192
@@ -57,17 +58,21 @@ class Extractor:
         return False
 
     def __call__(self, doc: Doc) -> Doc:
-        self.set_annotations([doc], self.predict([doc]))
+        self._annotate([doc])
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         for docs in batches(stream, len, BATCH_TOKENS, batch_size):
             try:
-                self.set_annotations(docs, self.predict(docs))
+                self._annotate(docs)
             except Exception as error:
                 self.get_error_handler()(self.name, self, docs, error)
             else:
                 yield from docs
+
+    def _annotate(self, docs: list[Doc]) -> None:
+        with rare_collection() if max(map(len, docs)) > BATCH_TOKENS else nullcontext():
+            self.set_annotations(docs, self.predict(docs))
 
     def predict(self, docs: Iterable[Doc]) -> Scored | None:
         """The scores for those of the Docs that have anything to score."""

@@ -9,6 +9,7 @@ from typing import TypeVar
 from tqdm import tqdm
 
 Item = TypeVar("Item")
+RARE = 500_000
 
 
 def batches(
@@ -29,12 +30,13 @@ def batches(
 @contextmanager
 def rare_collection() -> Iterator[None]:
     """Python's cycle collector can take half the time of a job that builds large tables."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(500_000)
+    usual = gc.get_threshold()
+    gc.set_threshold(RARE)
     try:
         yield
     finally:
-        gc.set_threshold(*thresholds)
+        if usual[0] != RARE:  # Otherwise another thread came first, and restores them.
+            gc.set_threshold(*usual)
 
 
 def progress_bar(doing: str, items: Iterable | None = None, total: int | None = None) -> tqdm:
