@@ -25,7 +25,7 @@ class Annotation:
     def __init__(self, example: Example, spans_key: str | None) -> None:
         reference, self.doc = example.reference, example.predicted
         relations, unrelated = get_relations(reference), get_unrelated(reference)
-        spans = with_arguments(reference, spans_key, [*(rel.args for rel in relations), *unrelated])
+        spans = with_arguments(reference, spans_key, relations, unrelated)
         self.spans = [copy_span(span, self.doc) for span in spans]
         moved = dict(zip(offsets(spans), self.spans, strict=True))
         self.relations = [

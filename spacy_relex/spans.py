@@ -6,7 +6,7 @@ from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
 from .errors import RelexError
-from .relation import get_relations, get_unrelated
+from .relation import Relation, get_relations, get_unrelated
 
 #: The label of a span that was given without one: `doc.ents` can't hold those.
 UNTYPED = "UNTYPED"
@@ -42,14 +42,19 @@ def require_spans(doc: Doc, spans_key: str | None) -> Sequence[Span]:
 
 def gold_spans(doc: Doc, spans_key: str | None = None) -> list[Span]:
     """Every annotated span, including arguments that aren't listed as spans themselves."""
-    tuples = [*(relation.args for relation in get_relations(doc)), *get_unrelated(doc)]
-    return with_arguments(doc, spans_key, tuples)
+    return with_arguments(doc, spans_key, get_relations(doc), get_unrelated(doc))
 
 
-def with_arguments(doc: Doc, spans_key: str | None, tuples: Iterable[Sequence[Span]]) -> list[Span]:
+def with_arguments(
+    doc: Doc,
+    spans_key: str | None,
+    relations: Iterable[Relation],
+    unrelated: Iterable[Sequence[Span]],
+) -> list[Span]:
+    """`gold_spans`, for a caller that has already read the Doc's annotation."""
     spans = list(find_spans(doc, spans_key) or find_spans(doc) or ())
     places = {(span.start, span.end) for span in spans}
-    for args in tuples:
+    for args in [*(relation.args for relation in relations), *unrelated]:
         for arg in args:
             if (arg.start, arg.end) not in places:
                 places.add((arg.start, arg.end))

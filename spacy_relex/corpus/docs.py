@@ -99,7 +99,7 @@ def has_own_tokens(doc: Doc) -> bool:
 def doc_to_record(doc: Doc, *, spans_key: str | None = None, scores: bool = False) -> Record:
     """The Doc's text and annotation. Its tokens aren't part of that."""
     relations, unrelated = get_relations(doc), get_unrelated(doc)
-    spans = with_arguments(doc, spans_key, [*(rel.args for rel in relations), *unrelated])
+    spans = with_arguments(doc, spans_key, relations, unrelated)
     spans.sort(key=lambda span: (span.start, span.end, span.label_))
     numbers: dict[object, int] = {}
     for number, span in enumerate(spans):
