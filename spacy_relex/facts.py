@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from spacy.tokens import Doc
 
@@ -23,6 +23,14 @@ class Mention(NamedTuple):
     types: tuple[str, ...]
     score: float
     sentence: str
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        """The reverse of `_asdict`, after JSON has turned its tuples into lists."""
+        mention = cls(**fields)
+        return mention._replace(
+            keys=tuple(mention.keys), names=tuple(mention.names), types=tuple(mention.types)
+        )
 
 
 @dataclass

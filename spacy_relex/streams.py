@@ -2,6 +2,7 @@
 
 import gc
 import math
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -37,6 +38,11 @@ def rare_collection() -> Iterator[None]:
     finally:
         if usual[0] != RARE:  # Otherwise another thread came first, and restores them.
             gc.set_threshold(*usual)
+
+
+def print_notice(message: str) -> None:
+    """Print to the standard error stream, above any progress bar."""
+    tqdm.write(message, file=sys.stderr)
 
 
 def progress_bar(doing: str, items: Iterable | None = None, total: int | None = None) -> tqdm:

@@ -3,11 +3,13 @@ import os
 # Threads only slow down models as small as these.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+import pyarrow
+import pyarrow.parquet
 import pytest
 import spacy
 from hypothesis import settings
 
-from tests.helpers import train
+from tests.helpers import TOY, read, run, train, write
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -29,3 +31,17 @@ def saved(trained, tmp_path_factory):
     path = tmp_path_factory.mktemp("pipeline")
     trained.to_disk(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def job(saved, tmp_path_factory):
+    """A folder with a shard of each kind, and the output of a plain run."""
+    folder = tmp_path_factory.mktemp("job")
+    (shards := folder / "shards").mkdir()
+    records = [each.model_copy(update={"id": n}) for n, each in enumerate(TOY * 1000)]
+    write(shards / "a.jsonl", records[:4000])
+    rows = [each.model_dump(include={"id", "text", "spans"}) for each in records[4000:]]
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), shards / "b.parquet")
+    run("extract", saved, shards, folder / "plain.jsonl")
+    assert [each["id"] for each in read(folder / "plain.jsonl")] == list(range(6000))
+    return shards, (folder / "plain.jsonl").read_bytes()

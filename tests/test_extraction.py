@@ -1,47 +1,19 @@
-"""Long jobs: failing records, interruptions, several processes and Ray."""
+"""Long jobs: failing records, interruptions and several processes."""
 
 import errno
+import gzip
 import json
 import os
-import subprocess
-import sys
-import time
 
 import psutil
-import pyarrow
-import pyarrow.parquet
 import pytest
 import spacy
 
-from spacy_relex import RelexError
+from spacy_relex import RelexError, extraction
 from spacy_relex.corpus.record import Record
 from spacy_relex.extraction import annotate, extract, extract_file
-from tests.helpers import TOY, needs_sm, read, run, write
-
-
-@pytest.fixture(scope="module")
-def job(saved, tmp_path_factory):
-    """A folder with a shard of each kind, and the output of a plain run."""
-    folder = tmp_path_factory.mktemp("job")
-    (shards := folder / "shards").mkdir()
-    records = [each.model_copy(update={"id": n}) for n, each in enumerate(TOY * 1000)]
-    write(shards / "a.jsonl", records[:4000])
-    rows = [each.model_dump(include={"id", "text", "spans"}) for each in records[4000:]]
-    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), shards / "b.parquet")
-    run("extract", saved, shards, folder / "plain.jsonl")
-    assert [each["id"] for each in read(folder / "plain.jsonl")] == list(range(6000))
-    return shards, (folder / "plain.jsonl").read_bytes()
-
-
-def start(*args):
-    return subprocess.Popen([sys.executable, "-m", "spacy_relex", "extract", *map(str, args)])
-
-
-def wait_for_lines(process, output):
-    lines = output.with_name(f"{output.name}.partial")
-    while not (lines.exists() and lines.stat().st_size):
-        assert process.poll() is None
-        time.sleep(0.005)
+from tests.helpers import TOY, needs_sm, read, record, run, write
+from tests.jobs import load_mortal, start, wait_for_lines, write_deadly
 
 
 def test_a_failing_record_is_reported_and_the_job_goes_on(saved, tmp_path):
@@ -95,17 +67,40 @@ def test_resume_after_a_full_disk(saved, job, tmp_path, monkeypatch):
     assert (tmp_path / "out.jsonl").read_bytes() == job[1]
 
 
-def test_a_local_ray_stays_on_loopback_and_survives_a_killed_worker(saved, job, tmp_path):
-    output = tmp_path / "out.jsonl"
-    process = start(saved, job[0], "--ray", output)
-    wait_for_lines(process, output)
-    family = psutil.Process(process.pid).children(recursive=True)
-    workers = [each for each in family if "_Worker" in " ".join(each.cmdline())]
-    workers[0].kill()
-    pids = {process.pid, *(each.pid for each in family)}
-    ports = [
-        each for each in psutil.net_connections() if each.pid in pids and each.status == "LISTEN"
-    ]
-    assert process.wait(180) == 0
-    assert {each.laddr.ip.removeprefix("::ffff:") for each in ports} == {"127.0.0.1"}
-    assert output.read_bytes() == job[1]
+def test_a_table_numbers_its_texts_as_the_input_does_despite_a_failure(saved, tmp_path):
+    (tmp_path / "a.jsonl").write_text(TOY[0].to_line() + "{\n" + TOY[1].to_line())
+    run("extract", saved, tmp_path / "a.jsonl", tmp_path / "b.csv", code=1)
+    header, *rows = (tmp_path / "b.csv").read_text(encoding="utf-8").splitlines()
+    assert header.startswith("\ufeffid,head,")
+    assert [row.split(",")[:2] for row in rows] == [["1", "Ada Byron"], ["3", "Bob"]]
+
+
+def test_writing_a_table_adds_no_word_to_the_vocabulary(saved, tmp_path, monkeypatch):
+    nlp = spacy.load(saved)
+    monkeypatch.setattr(annotate, "MAX_NEW_STRINGS", -1)
+    monkeypatch.setattr(extraction, "load_pipeline", lambda name: nlp)
+    texts = write(tmp_path / "a.jsonl", [record("[Initech|ORG] hired [Qqzx|PERSON].")])
+    assert extract_file(saved, texts, tmp_path / "b.csv").n_relations == 1
+    assert "Qqzx" not in nlp.vocab.strings
+
+
+def test_a_folder_is_read_whole_and_without_the_jobs_own_output(saved, tmp_path):
+    (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress(TOY[0].to_line().encode()))
+    write(tmp_path / "b.ndjson", TOY[1:2])
+    (tmp_path / ".ipynb_checkpoints").mkdir()
+    write(tmp_path / ".ipynb_checkpoints" / "b.jsonl", TOY)
+    for name in ("c.md", "d.md", "e.pdf"):
+        (tmp_path / name).write_text("Ada joined Acme.")
+    for _ in range(2):
+        output = run("extract", saved, tmp_path, tmp_path / "out.jsonl", "--force")
+        assert [each["text"] for each in read(tmp_path / "out.jsonl")] == [TOY[0].text, TOY[1].text]
+        assert all(kind in output for kind in ["2 .md files", "1 .pdf files", "1 hidden"])
+
+
+def test_a_record_that_kills_its_process_fails_alone(saved, tmp_path):
+    command = ["extract", saved, write_deadly(tmp_path / "a.jsonl"), tmp_path / "out.jsonl"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(extraction, "_load", load_mortal)
+        output = run(*command, "--n-process", 2, code=1)
+    assert "a.jsonl:3: the text kills its worker" in output
+    assert [each["text"] for each in read(tmp_path / "out.jsonl")] == [each.text for each in TOY]

@@ -34,7 +34,7 @@ def test_mentions_merge_into_ranked_facts(blank):
 def test_a_formula_stays_text_and_further_arguments_get_columns(blank, tmp_path):
     facts = find_facts([stating(blank, '[=1+1] , [@b] "[c]"', "r", 0.5)])
     write_facts(facts, tmp_path / "a.csv")
-    with (tmp_path / "a.csv").open(newline="") as file:
+    with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
         [row] = csv.DictReader(file)
     assert [row[name] for name in ("head", "tail", "arg3", "score")] == ["'=1+1", "'@b", "c", "0.5"]
     assert row["evidence"] == '\'=1+1 , @b "c"'

@@ -4,10 +4,11 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from ..corpus.files import check_outputs
-from ..extraction import extract_facts, print_failure
+from ..extraction import extract_facts
 from ..output.graph import write_graph
 from ..output.tables import SUFFIXES, write_facts
 from ..pipelines import load_pipeline, symmetric_labels
+from ..streams import print_notice
 from ..weak.knowledge import read_facts
 from .options import Force, GivenSpans, Gpu, Pipeline, Processes, Texts, use_gpu
 
@@ -30,10 +31,15 @@ def facts(
 
     def complain(failure: str) -> None:
         failures.append(failure)
-        print_failure(failure)
+        print_notice(failure)
 
     found = extract_facts(
-        nlp, input, given_spans=given_spans, n_process=n_process, complain=complain
+        nlp,
+        input,
+        given_spans=given_spans,
+        n_process=n_process,
+        complain=complain,
+        outputs=[output],
     )
     if knowledge:
         found = knowledge.new_facts(found, symmetric_labels(nlp))

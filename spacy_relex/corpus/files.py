@@ -1,10 +1,12 @@
 """Reading and writing the two native kinds of corpus file, `.jsonl` and `.spacy`."""
 
+import codecs
 import gzip
 import json
 import os
+import warnings
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -16,22 +18,35 @@ from spacy.vocab import Vocab
 from ..errors import RelexError
 from ..relation import Relation, get_relations, set_relations
 from .docs import record_to_doc
+from .folders import require_files
 from .record import Record, at, parse_record
 
 SUFFIXES = (".jsonl", ".spacy")
 
 
-def open_text(path: Path, errors: str = "strict") -> IO[str]:
+def open_text(path: Path, errors: str = "strict", newline: str | None = None) -> IO[str]:
+    """Open a UTF-8 file, which may be compressed with gzip."""
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    return opener(path, "rt", encoding="utf-8-sig", errors=errors)
+    file = opener(path, "rt", encoding="utf-8-sig", errors=errors, newline=newline)
+    # Much of UTF-16 is valid UTF-8, and would be read as letters with nulls between them.
+    start = file.buffer.peek(2)[:2]
+    if start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) or b"\0" in start:
+        file.close()
+        raise RelexError(f"{path}: the file is in UTF-16, or isn't text. Save it as UTF-8.")
+    return file
 
 
-def read_lines(path: Path, errors: str = "strict") -> Iterator[tuple[str, str]]:
-    """Each line that isn't blank, without its line ending, after its place."""
+def read_numbered_lines(path: Path, errors: str = "strict") -> Iterator[tuple[int, str]]:
+    """Each line that isn't blank, without its line ending, after its number."""
     with reading(path), open_text(path, errors) as file:
         for number, line in enumerate(file, 1):
             if line.strip():
-                yield f"{path}:{number}", line.rstrip("\n")
+                yield number, line.rstrip("\n")
+
+
+def read_lines(path: Path, errors: str = "strict") -> Iterator[tuple[str, str]]:
+    """The same lines, each after its place."""
+    return ((f"{path}:{number}", line) for number, line in read_numbered_lines(path, errors))
 
 
 def read_text(path: Path) -> str:
@@ -102,16 +117,15 @@ def _adopt_tutorial_relations(doc: Doc) -> None:
         )
 
 
-def files_in(folder: Path, suffixes: Sequence[str]) -> list[Path]:
-    files = sorted(file for file in folder.rglob("[!.]*") if file.suffix.lower() in suffixes)
-    if not files:
-        raise RelexError(f"{folder}: the folder has no {' or '.join(suffixes)} file.")
-    return files
-
-
 def read_docs(path: Path, nlp: Language) -> Iterator[Doc]:
     """The annotated Docs of a corpus file or folder."""
-    for file in files_in(path, SUFFIXES) if path.is_dir() else [path]:
+    files = [path]
+    if path.is_dir():
+        folder = require_files(path, [*SUFFIXES, ".ndjson"])
+        files = folder.files
+        if folder.left_out:
+            warnings.warn(f"{path}: left out {folder.describe_left_out()}.", stacklevel=2)
+    for file in files:
         if file.suffix.lower() == ".spacy":
             yield from read_doc_bin(file, nlp.vocab)
         else:

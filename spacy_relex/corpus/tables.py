@@ -2,12 +2,13 @@
 
 import csv
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import RelexError, listing
-from .files import reading
+from .files import open_text, reading
+from .folders import content_suffix
 
 SUFFIXES = (".csv", ".tsv")
 SEPARATORS = ",;\t|"
@@ -38,8 +39,7 @@ class Row(NamedTuple):
 def open_table(
     path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str], advice: str = ""
 ) -> Iterator[Row]:
-    csv.field_size_limit(2**31 - 1)
-    with reading(path), path.open(encoding="utf-8-sig", newline="") as file:
+    with reading(path), open_text(path, newline="") as file:
         start = list(islice(file, MAX_TITLE_LINES))
         header = _find_header(path, start, columns, required)
         if header is None:
@@ -48,9 +48,8 @@ def open_table(
                 f"{path}:1: the table needs a header row with the columns {needed}.{advice}"
             )
         n_skipped, separator, positions = header
-        n_columns = len(next(csv.reader(start[n_skipped - 1 :], delimiter=separator)))
-        file.seek(0)
-        for number, row in _split_rows(islice(file, n_skipped, None), separator):
+        n_columns = len(_cells(start[n_skipped - 1], separator))
+        for number, row in _split_rows(chain(start[n_skipped:], file), separator, n_columns):
             place = f"{path}:{n_skipped + number}"
             if isinstance(row, csv.Error):
                 yield Row(place, {}, f"the row's quotes don't match: {row}")
@@ -63,7 +62,7 @@ def open_table(
 
 
 def _split_rows(
-    lines: Iterator[str], separator: str
+    lines: Iterator[str], separator: str, n_columns: int
 ) -> Iterator[tuple[int, list[str] | csv.Error]]:
     """Each row after its line's number. The lines that a stray quote swallows are read again."""
     taken: list[str] = []
@@ -74,18 +73,45 @@ def _split_rows(
         return taken[-1]
 
     number = 1
+    row: list[str] | csv.Error | None
+    reader = csv.reader(iter(take, ""), delimiter=separator, strict=True)
     while True:
         try:
-            for row in csv.reader(iter(take, ""), delimiter=separator, strict=True):
-                yield number, row
-                number += len(taken)
-                taken.clear()
-            return
+            row = _next_row(reader)
         except csv.Error as error:
-            yield number, error
-            number += 1
+            row = error
+        if row is None:
+            return
+        # Many programs write tab-separated files without quoting, so a quote there may be text.
+        is_literal = separator == "\t" and _is_unquoted(taken, row, n_columns)
+        if is_literal or isinstance(row, csv.Error):
             returned += reversed(taken[1:])
-            taken.clear()
+            del taken[1:]
+            reader = csv.reader(iter(take, ""), delimiter=separator, strict=True)
+        yield number, taken[0].rstrip("\r\n").split("\t") if is_literal else row
+        number += len(taken)
+        taken.clear()
+
+
+def _is_unquoted(lines: list[str], row: list[str] | csv.Error, n_columns: int) -> bool:
+    """Whether the first of the lines that were read as `row` is really a whole row of its own."""
+    is_whole = [line.count("\t") == n_columns - 1 for line in lines if line.strip()]
+    if isinstance(row, csv.Error):
+        return is_whole[0]
+    return len(is_whole) > 1 and is_whole[0] and is_whole[-1]
+
+
+def _next_row(reader: Iterator[list[str]]) -> list[str] | None:
+    """A cell may hold a whole article. The csv module's limit is global, so it is put back."""
+    limit = csv.field_size_limit(2**31 - 1)
+    try:
+        return next(reader, None)
+    finally:
+        csv.field_size_limit(limit)
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return _next_row(csv.reader([line], delimiter=separator)) or []
 
 
 def _find_header(
@@ -93,10 +119,10 @@ def _find_header(
 ) -> tuple[int, str, dict[str, int]] | None:
     """The header's line number, the separator, and the position of each column that it has."""
     # A header of one column fits every separator. The file's name then decides.
-    separators = sorted(SEPARATORS, key=lambda each: each != "\t" or path.suffix.lower() != ".tsv")
+    separators = sorted(SEPARATORS, key=lambda each: each != "\t" or content_suffix(path) != ".tsv")
     for number, line in enumerate(lines, 1):
         for separator in separators:
-            cells = [_plain(cell) for cell in next(csv.reader([line], delimiter=separator), [])]
+            cells = [_plain(cell) for cell in _cells(line, separator)]
             positions = {
                 name: cells.index(_plain(heading))
                 for name, headings in columns.items()

@@ -1,78 +1,133 @@
 """Texts to annotate, from a text file, a folder, JSON Lines, Parquet or a table."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import RelexError
+from ..streams import print_notice
 from . import tables
-from .files import files_in, parse_json_line, read_lines, read_text, reading
+from .files import parse_json_line, read_lines, read_numbered_lines, read_text, reading
+from .folders import content_suffix, require_files
 from .formats import docbin
 from .record import Record, at, parse_record
 from .source import Source
+from .wrapping import Line, find_wrap_width, join_paragraphs
 
-SHARDS = (".jsonl", ".parquet")
+SHARDS = (".jsonl", ".ndjson", ".parquet")
+#: Whether a text file is hard-wrapped is told from this many of its first lines.
+SAMPLE_LINES = 2000
 
 
 class Unread(NamedTuple):
     """A record that is yet to be parsed, so that a worker does that, and it can fail alone."""
 
+    place: str
     size: int
     read: Callable[[], Record]
 
 
-def read_texts(path: Path) -> Iterator[Record]:
-    """A `.txt` file has a text on each line. In a folder, each `.txt` file is one text."""
-    return (each.read() for shard in find_shards(path) for each in open_shard(shard))
+class Shard(NamedTuple):
+    """An input file. With an `id`, the whole file is one text."""
+
+    path: Path
+    id: str | None = None
 
 
-def find_shards(path: Path) -> list[Path]:
-    """A folder of `.jsonl` or `.parquet` files has those. Any other input is one shard."""
+def read_texts(path: Path, outputs: Collection[Path] = ()) -> Iterator[Record]:
+    """The texts of a file or folder. `docs/data.md` says what a text is in each."""
+    return (each.read() for shard in find_shards(path, outputs) for each in open_shard(shard))
+
+
+def find_shards(path: Path, outputs: Collection[Path] = ()) -> list[Shard]:
+    """The files to read, in order. The job's `outputs` may lie in the folder, and aren't input."""
     if not path.exists():
         raise RelexError(f"{path}: No such file or directory")
-    files = files_in(path, [".txt", *SHARDS]) if path.is_dir() else []
-    shards = [file for file in files if file.suffix.lower() in SHARDS]
-    if 0 < len(shards) < len(files):
+    if not path.is_dir():
+        return [Shard(path)]
+    folder = require_files(path, [".txt", *SHARDS], outputs)
+    shards = [file for file in folder.files if content_suffix(file) in SHARDS]
+    if 0 < len(shards) < len(folder.files):
         raise RelexError(
             f"{path}: the folder has both .txt files and {shards[0].name}. Keep one kind in it."
         )
-    return shards or [path]
+    if folder.left_out:
+        print_notice(
+            f"{path}: left out {folder.describe_left_out()}. In a folder, only "
+            f"{', '.join(['.txt', *SHARDS])} files are read."
+        )
+    if shards:
+        return [Shard(file) for file in shards]
+    return [Shard(file, file.relative_to(path).as_posix()) for file in folder.files]
 
 
-def open_shard(path: Path) -> Iterator[Unread]:
-    suffix = path.suffix.lower()
-    if path.is_dir():
-        for file in files_in(path, [".txt"]):
-            yield Unread(file.stat().st_size, partial(_from_file, file, path))
-    elif suffix in (".txt", ".jsonl", ".ndjson", ".json"):
+def open_shard(shard: Shard) -> Iterator[Unread]:
+    """The records of a file. Each holds all its data, so a worker needs no access to the file."""
+    path, suffix = shard.path, content_suffix(shard.path)
+    if shard.id is not None:
+        yield _whole_file(path, shard.id)
+    elif suffix == ".txt":
+        for number, text in _paragraphs(path):
+            place = f"{path}:{number}"
+            yield Unread(place, len(text), partial(_from_text, place, text))
+    elif suffix in (".jsonl", ".ndjson", ".json"):
         for place, line in read_lines(path, errors="surrogateescape"):
-            yield Unread(len(line), partial(_from_line, place, line, suffix != ".txt"))
+            yield Unread(place, len(line), partial(_from_json, place, line))
     elif suffix == ".spacy":
         for record in docbin.read(Source(path)):
-            yield Unread(len(record.text), record.model_copy)
+            yield Unread(record.place, len(record.text), record.model_copy)
     elif suffix == ".parquet":
         for place, fields in _parquet_rows(path):
-            yield Unread(len(str(fields.get("text"))), partial(parse_record, place, fields))
+            yield Unread(place, len(str(fields.get("text"))), partial(parse_record, place, fields))
     elif suffix in tables.SUFFIXES:
         for row in tables.open_table(path, tables.TEXT_COLUMNS, required=["text"]):
-            yield Unread(len(row.cells.get("text", "")), partial(_from_row, row))
+            yield Unread(row.place, len(row.cells.get("text", "")), partial(_from_row, row))
     else:
         raise RelexError(
             f"{path}: texts come from .txt, .jsonl, .csv, .tsv, .parquet, .spacy or a folder."
         )
 
 
-def _from_file(file: Path, folder: Path) -> Record:
-    return Record(id=file.relative_to(folder).as_posix(), text=read_text(file), place=str(file))
-
-
-def _from_line(place: str, line: str, is_json: bool) -> Record:
+def _whole_file(path: Path, name: str) -> Unread:
     try:
-        line.encode()
+        text = read_text(path)
+    except RelexError as error:
+        return Unread(str(path), 0, partial(_fail, error.message))
+    return Unread(str(path), len(text), partial(Record, id=name, text=text, place=str(path)))
+
+
+def _fail(message: str) -> Record:
+    raise RelexError(message)
+
+
+def _paragraphs(path: Path) -> Iterator[Line]:
+    lines = read_numbered_lines(path, errors="surrogateescape")
+    sample = list(islice(lines, SAMPLE_LINES))
+    if (width := find_wrap_width(sample)) is None:
+        return chain(sample, lines)
+    print_notice(
+        f"{path}: the lines are wrapped at about {width} characters, so each paragraph is one "
+        "text. To keep the lines apart, put blank lines between them."
+    )
+    return join_paragraphs(chain(sample, lines), width)
+
+
+def _from_text(place: str, text: str) -> Record:
+    return parse_record(place, {"text": _require_utf8(place, text)})
+
+
+def _from_json(place: str, line: str) -> Record:
+    return parse_record(place, parse_json_line(place, _require_utf8(place, line)))
+
+
+def _require_utf8(place: str, text: str) -> str:
+    try:
+        text.encode()
     except UnicodeEncodeError:
         raise RelexError(f"{place}: the line isn't UTF-8 text. Save the file as UTF-8.") from None
-    return parse_record(place, parse_json_line(place, line) if is_json else {"text": line})
+    return text
 
 
 def _from_row(row: tables.Row) -> Record:

@@ -1,38 +1,47 @@
 """Running a pipeline over a corpus: in this process, in several, or on Ray."""
 
 import hashlib
-import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
 from spacy.language import Language
-from spacy.tokens import Doc
-from tqdm import tqdm
 
-from ..corpus import files
+from ..corpus import files, tables
 from ..corpus.record import Record, record_batches
 from ..corpus.texts import find_shards
 from ..errors import RelexError
-from ..facts import Fact, Mention, find_facts, mentions_of, merge_mentions
+from ..facts import Fact, Mention, merge_mentions
 from ..output.graph import write_graph
-from ..output.tables import mention_columns, mention_rows, write_rows
+from ..output.tables import mention_columns, write_rows
 from ..pipelines import load_pipeline, require_extractors, symmetric_labels
-from ..streams import progress_bar
-from .annotate import Annotator, Done, to_line, to_record
+from ..streams import print_notice, progress_bar
+from .annotate import (
+    Annotator,
+    Done,
+    read_chunks,
+    to_line,
+    to_mention_lines,
+    to_mentions,
+    to_record,
+    to_row_lines,
+)
 from .cluster import run_on_ray
 from .journal import Journal, Progress
 from .processes import run_locally
 
-SUFFIXES = (*files.SUFFIXES, ".csv", ".tsv", ".graphml")
+#: For each kind of output, what is kept of a text until the job is done.
+RESULTS = {
+    ".jsonl": to_line,
+    ".spacy": to_line,
+    ".csv": to_row_lines,
+    ".tsv": to_row_lines,
+    ".graphml": to_mention_lines,
+}
 #: If this many records fail before one succeeds, the fault is the set-up's, and ends the job.
 PATIENCE = 100
 
 Complain = Callable[[str], object]
-
-
-def print_failure(message: str) -> None:
-    tqdm.write(message, file=sys.stderr)
 
 
 def extract(
@@ -54,7 +63,7 @@ def extract_file(
     ray: str | None = None,
     resume: bool = False,
     overwrite: bool = False,
-    complain: Complain = print_failure,
+    complain: Complain = print_notice,
 ) -> Progress:
     """Write the relations in a file or folder of texts. `complain` hears of each failed record.
 
@@ -63,19 +72,26 @@ def extract_file(
     """
     journal = Journal(output)
     files.check_outputs(
-        [source], [output], SUFFIXES, overwrite or (resume and journal.is_unfinished)
+        [source], [output], RESULTS, overwrite or (resume and journal.is_unfinished)
     )
     if journal.is_unfinished and not (resume or overwrite):
         raise RelexError(f"{journal.lines} is unfinished. Go on with --resume, or use --force.")
-    shards = [shard.absolute() if ray else shard for shard in find_shards(source)]
-    pipeline = str(Path(pipeline).resolve()) if Path(pipeline).is_dir() else pipeline
-    annotator = _load(pipeline, given_spans)
-    job = [_fingerprint(source), _fingerprint(Path(pipeline)), str(given_spans)]
+    shards = find_shards(source, journal.files)
+    pipeline_files = []
+    if Path(pipeline).is_dir():
+        pipeline = str(Path(pipeline).resolve())
+        written = {path.resolve() for path in journal.files}
+        pipeline_files = sorted(set(Path(pipeline).rglob("*")) - written)
+    load = partial(_load, pipeline, given_spans, output.suffix.lower())
+    annotator = load()
+    job = [
+        _fingerprint(shard.path for shard in shards),
+        _fingerprint(pipeline_files) if pipeline_files else pipeline,
+        str(given_spans),
+    ]
     start = journal.start(job, resume)
-    if ray:
-        results = run_on_ray(partial(_load, pipeline, given_spans), shards, start.position, ray)
-    else:
-        results = run_locally(annotator, shards, start.position, n_process)
+    chunks = read_chunks(shards, start.position, start.n_texts + start.n_failures)
+    results = run_on_ray(load, chunks, ray) if ray else run_locally(annotator, chunks, n_process)
     try:
         for done in _reported(results, complain, has_succeeded=start.n_texts > 0):
             journal.add(done)
@@ -95,31 +111,33 @@ def extract_facts(
     *,
     given_spans: bool = False,
     n_process: int = 1,
-    complain: Complain = print_failure,
+    complain: Complain = print_notice,
+    outputs: Collection[Path] = (),
 ) -> list[Fact]:
-    """The facts in a file or folder of texts, best first."""
-    annotator = Annotator(nlp, given_spans, _to_mentions)
-    results = _reported(run_locally(annotator, find_shards(source), n_process=n_process), complain)
+    """The facts in a file or folder of texts, best first.
+
+    outputs: Files that the caller writes. If they lie in the folder, they aren't read.
+    """
+    annotator = Annotator(nlp, given_spans, to_mentions)
+    chunks = read_chunks(find_shards(source, outputs))
+    results = _reported(run_locally(annotator, chunks, n_process), complain)
     mentions = (each for done in results for group in done.results for each in group)
     return merge_mentions(mentions, symmetric_labels(nlp))
 
 
-def _to_mentions(nlp: Language, record: Record, doc: Doc) -> list[Mention]:
-    return mentions_of(doc)
+def _load(pipeline: str, given_spans: bool, suffix: str) -> Annotator:
+    nlp = load_pipeline(pipeline)
+    return Annotator(nlp, given_spans, RESULTS[suffix], default_ids=suffix in tables.SUFFIXES)
 
 
-def _load(pipeline: str, given_spans: bool) -> Annotator:
-    return Annotator(load_pipeline(pipeline), given_spans, to_line)
-
-
-def _fingerprint(path: Path) -> str:
-    """Changes whenever a file does. A package's name is no path, and stands for itself."""
-    paths = sorted(path.rglob("*")) if path.is_dir() else [path] * path.exists()
-    paths = [
-        each for each in paths if each.is_file() and each.suffix not in (".partial", ".progress")
+def _fingerprint(paths: Iterable[Path]) -> str:
+    """Changes whenever one of the files does."""
+    states = [
+        (path.name, path.stat().st_size, path.stat().st_mtime_ns)
+        for path in paths
+        if path.is_file()
     ]
-    states = [(each.name, each.stat().st_size, each.stat().st_mtime_ns) for each in paths]
-    return hashlib.sha256(repr(states or path.name).encode()).hexdigest()
+    return hashlib.sha256(repr(states).encode()).hexdigest()
 
 
 def _reported(
@@ -143,14 +161,15 @@ def _reported(
 
 
 def _publish(lines: Path, output: Path, nlp: Language) -> None:
-    suffix, records = output.suffix.lower(), files.read_records(lines)
+    suffix = output.suffix.lower()
+    items = (item for _, item in files.read_json_lines(lines))
     if suffix == ".jsonl":
         with files.reading(output):
             lines.replace(output)
     elif suffix == ".spacy":
-        files.write_records(records, output, nlp)
+        files.write_records(files.read_records(lines), output, nlp)
     elif suffix == ".graphml":
-        write_graph(find_facts(files.to_docs(records, nlp), symmetric_labels(nlp)), output)
+        write_graph(merge_mentions(map(Mention.from_json, items), symmetric_labels(nlp)), output)
     else:
         arity = max(pipe.schema.rules.arity for pipe in require_extractors(nlp))
-        write_rows(mention_rows(files.to_docs(records, nlp)), output, mention_columns(arity))
+        write_rows(items, output, mention_columns(arity))

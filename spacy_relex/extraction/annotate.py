@@ -1,10 +1,10 @@
 """Running a pipeline over a batch of records, in which each may fail alone."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from itertools import islice
-from pathlib import Path
+from itertools import count, islice
 from typing import Any, NamedTuple
 
 from spacy.language import Language
@@ -13,8 +13,10 @@ from spacy.tokens import Doc
 from ..corpus.docs import doc_to_record, make_doc, record_to_doc
 from ..corpus.reader import input_doc
 from ..corpus.record import BATCH_CHARACTERS, Record, at
-from ..corpus.texts import Unread, open_shard
+from ..corpus.texts import Shard, Unread, open_shard
 from ..errors import RelexError
+from ..facts import Mention, mentions_of
+from ..output.tables import relation_rows
 from ..pipelines import finds_spans, recognisers, require_extractors, takes_given_spans
 from ..streams import batches
 
@@ -26,7 +28,9 @@ Position = tuple[int, int]
 
 
 class Chunk(NamedTuple):
-    texts: Sequence[Unread]
+    """The records that a worker takes at once, each after its number in the job, from 1."""
+
+    texts: Sequence[tuple[int, Unread]]
     end: Position
 
 
@@ -38,13 +42,19 @@ class Done(NamedTuple):
     end: Position
 
 
-def read_chunks(shard: Path, number: int, start: Position) -> Iterator[Chunk]:
-    """The records of a shard from `start` on. Every run cuts them alike."""
-    if number >= start[0]:
-        n_read = start[1] if number == start[0] else 0
-        texts = islice(open_shard(shard), n_read, None)
-        for batch in batches(texts, lambda text: text.size + 1, BATCH_CHARACTERS):
-            yield Chunk(batch, (number, n_read := n_read + len(batch)))
+def read_chunks(
+    shards: Sequence[Shard], start: Position = (0, 0), n_done: int = 0
+) -> Iterator[Chunk]:
+    """The records from `start` on, before which lie `n_done`. Every run cuts them alike."""
+    numbers = count(n_done + 1)
+    texts = (
+        (next(numbers), text, (index, n_read))
+        for index, shard in islice(enumerate(shards), start[0], None)
+        for n_read, text in enumerate(open_shard(shard), 1)
+        if (index, n_read) > start
+    )
+    for batch in batches(texts, lambda item: item[1].size + 1, BATCH_CHARACTERS):
+        yield Chunk([(number, text) for number, text, _ in batch], end=batch[-1][2])
 
 
 @dataclass
@@ -52,11 +62,13 @@ class Annotator:
     """A record's own spans are used with `given_spans`, or if the pipeline wouldn't replace them.
 
     result: What to keep of a record and its annotated Doc, which mustn't outlive its batch.
+    default_ids: Give a record without an id its number.
     """
 
     nlp: Language
     given_spans: bool
     result: Callable[[Language, Record, Doc], Any]
+    default_ids: bool = False
 
     def __post_init__(self) -> None:
         require_extractors(self.nlp)
@@ -66,20 +78,24 @@ class Annotator:
 
     def __call__(self, chunk: Chunk) -> Done:
         try:
-            return Done(self.annotate([text.read() for text in chunk.texts]), [], chunk.end)
+            return Done(self.annotate([self._read(*each) for each in chunk.texts]), [], chunk.end)
         except Exception:
             done = Done([], [], chunk.end)
-        for text in chunk.texts:
-            place = ""
+        for number, text in chunk.texts:
             try:
-                place = (record := text.read()).place
-                done.results.extend(self.annotate([record]))
+                done.results.extend(self.annotate([self._read(number, text)]))
             except Exception as error:
                 message = str(error) if isinstance(error, RelexError) else repr(error)
                 done.failures.append(
-                    message if message.startswith(place) else f"{place}: {message}"
+                    message if message.startswith(text.place) else f"{text.place}: {message}"
                 )
         return done
+
+    def _read(self, number: int, text: Unread) -> Record:
+        record = text.read()
+        if self.default_ids and record.id is None:
+            record.id = number
+        return record
 
     def annotate(self, records: Sequence[Record]) -> list[Any]:
         disabled = recognisers(self.nlp) if self.given_spans else []
@@ -112,3 +128,20 @@ def to_line(nlp: Language, record: Record, doc: Doc) -> tuple[str, int]:
     """The line of that record, and its number of relations."""
     found = to_record(nlp, record, doc)
     return found.to_line(), len(found.relations)
+
+
+def to_row_lines(nlp: Language, record: Record, doc: Doc) -> tuple[str, int]:
+    """A JSON line for each relation's row in a table, and their number."""
+    rows = relation_rows(doc, record.id)
+    return "".join(json.dumps(row) + "\n" for row in rows), len(rows)
+
+
+def to_mentions(nlp: Language, record: Record, doc: Doc) -> list[Mention]:
+    """The Doc's relations as plain values, from which facts are merged."""
+    return mentions_of(doc)
+
+
+def to_mention_lines(nlp: Language, record: Record, doc: Doc) -> tuple[str, int]:
+    """A JSON line for each of those, and their number."""
+    mentions = mentions_of(doc)
+    return "".join(json.dumps(each._asdict()) + "\n" for each in mentions), len(mentions)

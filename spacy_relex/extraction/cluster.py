@@ -1,80 +1,98 @@
-"""Annotating shards on Ray Data, in order."""
+"""Annotating chunks on Ray, in order.
+
+The calling process reads the input, and each chunk is one Ray task. So no reader competes with
+the workers for a CPU, and a job goes on with however few CPUs a shared cluster has free.
+"""
 
 import logging
-import os
-import pickle
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
 from importlib.util import find_spec
-from pathlib import Path
-from typing import Any
+from uuid import uuid4
 
 import torch
 
 from ..errors import RelexError
-from .annotate import Annotator, Done, Position, read_chunks
+from .annotate import Annotator, Chunk, Done
+from .local_ray import start_local_ray
+from .workers import run_in_order
 
 LOCAL = "local"
 
 
 def run_on_ray(
-    load: Callable[[], Annotator], shards: Sequence[Path], start: Position, address: str
+    load: Callable[[], Annotator], chunks: Iterable[Chunk], address: str
 ) -> Iterator[Done]:
-    """Each worker calls `load` once. A row is a pickled chunk, or the error that ended a shard."""
-    ray = _connect(address)
-    try:
-        context = ray.data.DataContext.get_current()
-        context.execution_options.preserve_order = True
-        context.enable_progress_bars = False
-        logging.getLogger("ray.data").setLevel(logging.ERROR)
+    """Each worker calls `load` once."""
+    with _connection(address):
+        from ray.exceptions import RayTaskError
 
-        def read(row: dict[str, int]) -> Iterator[dict[str, bytes]]:
-            try:
-                for chunk in read_chunks(shards[row["id"]], row["id"], start):
-                    yield {"item": pickle.dumps(chunk)}
-            except RelexError as error:
-                yield {"item": pickle.dumps(error.message)}
+        try:
+            yield from run_in_order(_Tasks(_Job(load)), chunks)
+        except RayTaskError as error:
+            raise RelexError(f"A Ray worker can't load the pipeline: {error.cause}") from None
 
-        n_workers = max(int(ray.cluster_resources().get("CPU", 1)), 1)
-        rows = (
-            ray.data.from_items([{"id": number} for number in range(len(shards))])
-            .flat_map(read, num_cpus=0.1)
-            .repartition(target_num_rows_per_block=1)
-            .map(
-                _Worker,
-                fn_constructor_args=(load,),
-                compute=ray.data.ActorPoolStrategy(min_size=1, max_size=n_workers),
-            )
+
+@dataclass(frozen=True)
+class _Job:
+    """A worker recognises a job by its id, since each task brings a new copy of `load`."""
+
+    load: Callable[[], Annotator] = field(compare=False)
+    id: str = field(default_factory=lambda: uuid4().hex)
+
+
+class _Tasks:
+    def __init__(self, job: _Job) -> None:
+        import ray
+        from ray import exceptions
+
+        self.job = job
+        self.n_workers = max(int(ray.cluster_resources().get("CPU", 1)), 1)
+        self.death: tuple[type[Exception], ...] = (
+            exceptions.WorkerCrashedError,
+            exceptions.OutOfMemoryError,
+            exceptions.NodeDiedError,
+            exceptions.LocalRayletDiedError,
+            exceptions.ObjectLostError,
         )
-        for row in rows.iter_rows():
-            if isinstance(done := pickle.loads(row["item"]), str):
-                raise RelexError(done)
-            yield done
+        # Ray would repeat a task that runs out of memory for ever. `run_in_order` retries instead.
+        self._task = ray.remote(max_retries=0)(_annotate_chunk)
+
+    def submit(self, chunk: Chunk) -> "Future[Done]":
+        return self._task.remote(self.job, chunk).future()
+
+
+def _annotate_chunk(job: _Job, chunk: Chunk) -> Done:
+    return _load_once(job)(chunk)
+
+
+@lru_cache(maxsize=1)
+def _load_once(job: _Job) -> Annotator:
+    torch.set_num_threads(1)
+    return job.load()
+
+
+@contextmanager
+def _connection(address: str) -> Iterator[None]:
+    """A connection that the calling program has already made is used, and left open."""
+    if find_spec("ray") is None:
+        raise RelexError("--ray needs Ray: pip install 'ray[client]'")
+    import ray
+
+    if ray.is_initialized():
+        yield
+        return
+    try:
+        if address == LOCAL:
+            start_local_ray()
+        else:
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except (ConnectionError, ValueError, ImportError, RuntimeError) as error:
+        raise RelexError(f"Can't reach Ray at {address}: {error}") from None
+    try:
+        yield
     finally:
         ray.shutdown()
-
-
-class _Worker:
-    def __init__(self, load: Callable[[], Annotator]) -> None:
-        torch.set_num_threads(1)
-        self.annotator = load()
-
-    def __call__(self, row: dict[str, bytes]) -> dict[str, bytes]:
-        chunk = pickle.loads(row["item"])
-        return row if isinstance(chunk, str) else {"item": pickle.dumps(self.annotator(chunk))}
-
-
-def _connect(address: str) -> Any:
-    if find_spec("ray") is None:
-        raise RelexError("--ray needs Ray: pip install 'spacy-relex[ray]'")
-    settings: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
-    if address == LOCAL:
-        # Despite its name, the second keeps Ray on the loopback interface on every system.
-        os.environ.update(RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0")
-        settings.update(include_dashboard=False, _node_ip_address="127.0.0.1")
-    import ray.data
-
-    try:
-        ray.init(address, **settings)
-    except (ConnectionError, ValueError) as error:
-        raise RelexError(f"Can't reach Ray at {address}: {error}") from None
-    return ray

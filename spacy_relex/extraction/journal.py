@@ -28,6 +28,8 @@ class Journal:
     def __init__(self, output: Path) -> None:
         self.lines = output.with_name(f"{output.name}.partial")
         self._path = output.with_name(f"{output.name}.progress")
+        #: The files that the job writes, which mustn't be taken for its input.
+        self.files = [output, self.lines, self._path]
 
     @property
     def is_unfinished(self) -> bool:

@@ -1,40 +1,52 @@
-"""Annotating shards on this machine, in order."""
+"""Annotating chunks on this machine, in order."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import closing
 from multiprocessing import connection, parent_process
 from os import _exit
-from pathlib import Path
 from threading import Thread
 
 import torch
 
-from ..errors import RelexError
-from .annotate import Annotator, Chunk, Done, Position, read_chunks
+from .annotate import Annotator, Chunk, Done
+from .workers import run_in_order
 
 _annotator: Annotator
 
 
-def run_locally(
-    annotator: Annotator, shards: Sequence[Path], start: Position = (0, 0), n_process: int = 1
-) -> Iterator[Done]:
-    chunks = (each for n, shard in enumerate(shards) for each in read_chunks(shard, n, start))
+def run_locally(annotator: Annotator, chunks: Iterable[Chunk], n_process: int) -> Iterator[Done]:
     if n_process == 1:
         yield from map(annotator, chunks)
         return
     # Lines travel between processes many times as fast as the Docs that nlp.pipe would send.
-    with ProcessPoolExecutor(n_process, initializer=_start, initargs=(annotator,)) as pool:
-        pending: deque[Future] = deque()
+    with closing(_Processes(annotator, n_process)) as pool:
+        yield from run_in_order(pool, chunks)
+
+
+class _Processes:
+    """A process pool that starts anew when one of its workers has died."""
+
+    death: tuple[type[Exception], ...] = (BrokenProcessPool,)
+
+    def __init__(self, annotator: Annotator, n_workers: int) -> None:
+        self.annotator, self.n_workers = annotator, n_workers
+        self._executor = self._new_executor()
+
+    def _new_executor(self) -> ProcessPoolExecutor:
+        return ProcessPoolExecutor(self.n_workers, initializer=_start, initargs=(self.annotator,))
+
+    def submit(self, chunk: Chunk) -> "Future[Done]":
         try:
-            for chunk in chunks:
-                pending.append(pool.submit(_work, chunk))
-                if len(pending) > 2 * n_process:
-                    yield pending.popleft().result()
-            yield from (future.result() for future in pending)
+            return self._executor.submit(_work, chunk)
         except BrokenProcessPool:
-            raise RelexError("A worker process was killed, perhaps for lack of memory.") from None
+            self.close()
+            self._executor = self._new_executor()
+            return self._executor.submit(_work, chunk)
+
+    def close(self) -> None:
+        self._executor.shutdown(cancel_futures=True)
 
 
 def _start(annotator: Annotator) -> None:

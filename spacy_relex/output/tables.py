@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,26 +21,32 @@ DETAILS = {"type": "label_", "id": "kb_id_", "start": "start_char", "end": "end_
 
 
 def to_rows(docs: Doc | Iterable[Doc]) -> list[dict[str, Any]]:
-    """A row for each relation in the Docs, as `pandas.DataFrame` takes them."""
-    return list(mention_rows([docs] if isinstance(docs, Doc) else docs))
+    """A row for each relation in the Docs, as `pandas.DataFrame` takes them.
+
+    `id` is the record's, or else the Doc's number from 1.
+    """
+    rows = []
+    for number, doc in enumerate([docs] if isinstance(docs, Doc) else docs, 1):
+        name = record_id(doc)
+        rows += relation_rows(doc, number if name is None else name)
+    return rows
 
 
-def mention_rows(docs: Iterable[Doc]) -> Iterator[dict[str, Any]]:
-    """`id` is the record's, or else the Doc's number from 1."""
-    for number, doc in enumerate(docs, 1):
-        relations, name = get_relations(doc), record_id(doc)
-        passages = find_passages(doc, [relation.args for relation in relations])
-        for relation, passage in zip(relations, passages, strict=True):
-            row = dict.fromkeys(mention_columns(len(relation.args))) | {
-                "id": number if name is None else name,
-                "label": relation.label,
-                "score": round(relation.score, 6),
-                "evidence": passage.text.strip(),
-            }
-            for role, arg in zip(_roles(len(relation.args)), relation.args, strict=True):
-                row[role] = arg.text
-                row.update({f"{role}_{part}": getattr(arg, attr) for part, attr in DETAILS.items()})
-            yield row
+def relation_rows(doc: Doc, text_id: str | int | None) -> list[dict[str, Any]]:
+    relations, rows = get_relations(doc), []
+    passages = find_passages(doc, [relation.args for relation in relations])
+    for relation, passage in zip(relations, passages, strict=True):
+        row = dict.fromkeys(mention_columns(len(relation.args))) | {
+            "id": text_id,
+            "label": relation.label,
+            "score": round(relation.score, 6),
+            "evidence": passage.text.strip(),
+        }
+        for role, arg in zip(_roles(len(relation.args)), relation.args, strict=True):
+            row[role] = arg.text
+            row.update({f"{role}_{part}": getattr(arg, attr) for part, attr in DETAILS.items()})
+        rows.append(row)
+    return rows
 
 
 def mention_columns(arity: int) -> list[str]:
@@ -62,8 +68,11 @@ def write_facts(facts: Sequence[Fact], path: Path) -> None:
 
 
 def write_rows(rows: Iterable[dict[str, Any]], path: Path, columns: Sequence[str]) -> None:
-    with writing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
-        if path.suffix.lower() == ".jsonl":
+    is_json = path.suffix.lower() == ".jsonl"
+    # Without a byte order mark, Excel reads a table in the system's legacy encoding.
+    encoding = "utf-8" if is_json else "utf-8-sig"
+    with writing(path) as temporary, temporary.open("w", encoding=encoding, newline="") as file:
+        if is_json:
             file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
             return
         dialect = "excel-tab" if path.suffix.lower() == ".tsv" else "excel"

@@ -134,7 +134,7 @@ def label_corpus(
     nlp, knowledge = load_pipeline(pipeline), read_facts(table)
     labeller = Labeller(nlp, knowledge, negatives, sides, max_sentences)
     with corpus_writer(paths, nlp, {"labelled_by": "distant supervision"}) as write:
-        for side, record in labeller(progress(read_texts(texts), "Labelling")):
+        for side, record in labeller(progress(read_texts(texts, paths), "Labelling")):
             write(side, record)
         if not labeller.found:
             raise RelexError(

@@ -47,7 +47,7 @@ def teach(
     teacher = extractors(nlp)[0].model_name
     counts: Counter[str] = Counter()
     with corpus_writer(paths, nlp, {"model_labelled": teacher}) as write:
-        for record in progress(extract(nlp, read_texts(texts)), "Labelling"):
+        for record in progress(extract(nlp, read_texts(texts, paths)), "Labelling"):
             counts += keep_confident(record)
             if record.relations or record.unrelated:
                 label = record.relations[0].label if record.relations else None

@@ -25,7 +25,7 @@ def follow(heading):
 
 
 def table(path):
-    with Path(path).open(encoding="utf-8") as file:
+    with Path(path).open(encoding="utf-8-sig") as file:
         return [(row["head"], row["label"], row["tail"]) for row in csv.DictReader(file)]
 
 

@@ -97,7 +97,7 @@ def test_commands_write_tables_and_graphs(saved, tmp_path, command):
     source = write(tmp_path / "a.jsonl", TOY)
     for name in ("a.csv", "a.graphml"):
         run(command, saved, source, tmp_path / name)
-    with (tmp_path / "a.csv").open(encoding="utf-8") as file:
+    with (tmp_path / "a.csv").open(encoding="utf-8-sig") as file:
         rows = {(row["head"], row["tail"], row["label"]) for row in csv.DictReader(file)}
     assert rows == set(networkx.read_graphml(tmp_path / "a.graphml").edges(data="label"))
     assert ("Bob", "Initech", "works_for") in rows

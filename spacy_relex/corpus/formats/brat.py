@@ -6,7 +6,8 @@ from itertools import combinations
 from pathlib import Path
 
 from ..draft import Draft, finish
-from ..files import files_in, read_lines, read_text
+from ..files import read_lines, read_text
+from ..folders import require_files
 from ..record import Record
 from ..report import Report
 from ..source import Source
@@ -24,7 +25,7 @@ def recognise(source: Source) -> bool:
 def read(source: Source) -> Iterator[Record]:
     path, report = source.path, source.report
     folder = path if path.is_dir() else path.parent
-    files = files_in(path, [".ann"]) if path.is_dir() else [_partner(path, ".ann")]
+    files = require_files(path, [".ann"]).files if path.is_dir() else [_partner(path, ".ann")]
     if path.is_dir():
         annotated = {file.with_suffix("") for file in files}
         texts = (file for file in path.rglob("[!.]*.txt") if file.with_suffix("") not in annotated)

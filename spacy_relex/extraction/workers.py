@@ -1,0 +1,66 @@
+"""Handing chunks to workers, in order, although a worker may die."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from typing import Protocol
+
+from ..errors import RelexError
+from .annotate import Chunk, Done
+
+#: Halving a chunk down to one deadly record takes fewer. More mean that no record is to blame.
+MAX_DEATHS_IN_A_ROW = 20
+
+
+class Pool(Protocol):
+    """Worker processes that each hold the pipeline."""
+
+    #: What a future raises if its worker has died.
+    death: tuple[type[Exception], ...]
+
+    @property
+    def n_workers(self) -> int: ...
+
+    def submit(self, chunk: Chunk) -> "Future[Done]": ...
+
+
+def run_in_order(pool: Pool, chunks: Iterable[Chunk]) -> Iterator[Done]:
+    """The result of each chunk. Only a few are read ahead, so memory doesn't grow."""
+    pending: deque[tuple[Chunk, Future[Done]]] = deque()
+    for chunk in chunks:
+        pending.append((chunk, pool.submit(chunk)))
+        if len(pending) > 2 * pool.n_workers:
+            yield _collect(pool, *pending.popleft())
+    while pending:
+        yield _collect(pool, *pending.popleft())
+
+
+def _collect(pool: Pool, chunk: Chunk, future: "Future[Done]") -> Done:
+    try:
+        return future.result()
+    except pool.death:
+        return _retry(pool, chunk)
+
+
+def _retry(pool: Pool, chunk: Chunk) -> Done:
+    """Run a chunk again. Each part that kills its worker is halved, until one record is left."""
+    done, parts, n_deaths = Done([], [], chunk.end), [chunk.texts], 0
+    while parts:
+        texts = parts.pop()
+        try:
+            part = pool.submit(chunk._replace(texts=texts)).result()
+        except pool.death:
+            n_deaths += 1
+            if n_deaths > MAX_DEATHS_IN_A_ROW:
+                raise RelexError("Every worker is killed, perhaps for lack of memory.") from None
+            if len(texts) > 1:
+                parts += [texts[len(texts) // 2 :], texts[: len(texts) // 2]]
+            else:
+                done.failures.append(
+                    f"{texts[0][1].place}: the text kills its worker, perhaps for lack of memory."
+                )
+        else:
+            n_deaths = 0
+            done.results.extend(part.results)
+            done.failures.extend(part.failures)
+    return done
