@@ -20,10 +20,10 @@ def check(
     lang: Lang = "en",
 ) -> None:
     """Show what is in a corpus, and what would go wrong in training."""
-    records = list(read_corpus(corpus))
+    records = read_corpus(corpus)
     if not any(record.relations for record in records):
         raise RelexError(f"{corpus}: the corpus has no relations.")
-    found = inspect(records, load_pipeline(f"blank:{lang}"), list(read_corpus(dev)) if dev else ())
+    found = inspect(records, load_pipeline(f"blank:{lang}"), read_corpus(dev) if dev else ())
     counts = Counter((seen.label, " > ".join(seen.types)) for seen in found.sightings)
     rows = sorted(((*key, count) for key, count in counts.items()), key=lambda r: (r[0], -r[2]))
     print(summarise(records))

@@ -23,6 +23,12 @@ def convert(
     drop_label: Annotated[
         list[str] | None, Option(help="Leave out the relations with this label.")
     ] = None,
+    no_relation: Annotated[
+        list[str] | None, Option(help="This label marks a pair as unrelated.")
+    ] = None,
+    complete: Annotated[
+        bool, Option("--complete", help="A text's pairs that aren't listed are unrelated.")
+    ] = False,
     skip_bad: Annotated[
         bool, Option("--skip-bad", help="Leave out annotation that can't be placed, and go on.")
     ] = False,
@@ -43,6 +49,8 @@ def convert(
         format=format,
         columns=dict(each.partition("=")[::2] for each in column or ()),
         drop_labels=drop_label or (),
+        no_relation=no_relation or (),
+        complete=complete,
         report=report,
         dev=dev,
         dev_share=dev_share,

@@ -1,4 +1,3 @@
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +18,6 @@ def render(
 ) -> None:
     """Draw the relations on their texts."""
     check_outputs([input], [output], [".html"], force)
-    records = list(islice(read_corpus(input), limit))
+    records = read_corpus(input)[:limit]
     write_page(output, input.name, figures(progress(records, "Drawing")))
     print(f"{output}: {len(records)} texts")

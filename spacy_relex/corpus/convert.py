@@ -24,6 +24,8 @@ def convert(
     format: str | None = None,
     columns: Mapping[str, str] | None = None,
     drop_labels: Collection[str] = (),
+    no_relation: Collection[str] = (),
+    complete: bool = False,
     report: Report | None = None,
     dev: Path | None = None,
     dev_share: float = 0.1,
@@ -32,10 +34,13 @@ def convert(
     """Write the corpus to `output`, less a share that goes to `dev`. Return both parts.
 
     `report` takes note of each repair, and says whether bad annotation is skipped.
+
+    no_relation: The labels that mark a pair as unrelated, where the usual ones don't.
+    complete: Every relation of each text is listed, so its other pairs are unrelated.
     """
     paths = check_outputs([source], [output, dev], SUFFIXES, overwrite)
     report, records = report or Report(), []
-    for record in progress(read_corpus(source, format, report, columns), "Reading"):
+    for record in read_corpus(source, format, report, columns, no_relation):
         with report.reading(record.place):
             if record.tokens is not None or len(record.text) > nlp.max_length:
                 make_doc(record, nlp)
@@ -43,7 +48,17 @@ def convert(
     _drop(records, drop_labels, report)
     records = merge_rows(records, report)
     if not any(record.relations for record in records):
-        raise RelexError(" ".join([f"{source}: the corpus has no relations.", *report.lines()]))
+        problem = (
+            f"{source}: the corpus has no relations, or keeps them in a format that we don't read."
+        )
+        raise RelexError(" ".join([problem, *report.lines()]))
+    for record in records:
+        if record.relations or record.unrelated:
+            record.complete |= complete
+        elif not record.complete:
+            report.doubtful["texts whose relations nobody annotated"].append(record.place)
+    if not any(record.complete or record.unrelated for record in records):
+        report.doubtful["corpus of only true pairs. Training needs negatives"].append(str(source))
     parts = dict(zip(paths, split(records, dev_share) if dev else [records], strict=True))
     for path, part in parts.items():
         write_records(progress(part, "Writing"), path, nlp)
@@ -81,7 +96,10 @@ def _merge(group: Sequence[Record]) -> Record:
             relations[relation.label, *args] = relation.model_copy(update={"args": args})
         for args in ([numbers[arg] for arg in args] for args in record.unrelated):
             unrelated[tuple(args)] = args
-    changes = {"relations": [*relations.values()], "unrelated": [*unrelated.values()]}
+    changes: dict[str, list] = {
+        "relations": [*relations.values()],
+        "unrelated": [*unrelated.values()],
+    }
     return group[0].model_copy(update=changes | {"spans": [span for _, span in spans.values()]})
 
 

@@ -20,9 +20,10 @@ from ..relation import (
     set_relations,
     set_unrelated,
 )
-from ..spans import UNTYPED, set_spans, with_arguments
+from ..spans import UNTYPED, find_spans, set_spans, with_arguments
 from .offsets import trim
 from .record import Record, RelationRecord, SpanRecord
+from .word_boundaries import cuts_word
 
 #: Where a Doc keeps the rest of its record: the id, the meta, and whether it had its own tokens.
 _EXTRAS: Any = ("._.", "relex_record", 0, 0)
@@ -40,7 +41,8 @@ def record_to_doc(record: Record, nlp: Language) -> Doc:
         doc.char_span(*place, label=span.label or UNTYPED, kb_id=span.kb_id or "")
         for place, span in zip(places, record.spans, strict=True)
     ]
-    set_spans(doc, list(dict.fromkeys(spans)))
+    if record.has_spans:
+        set_spans(doc, list(dict.fromkeys(spans)))
     relations = (
         Relation(
             tuple(spans[arg] for arg in rel.args), rel.label, 1 if rel.score is None else rel.score
@@ -67,7 +69,7 @@ def make_doc(record: Record, nlp: Language) -> Doc:
         start = len(record.text) if token is None else record.text.find(token, position)
         gap = record.text[position:start]
         if start < 0 or gap.strip() or token == "":
-            raise ValueError(f"`tokens` doesn't spell the text, from character {position} on")
+            raise RelexError(f"`tokens` doesn't spell the text, from character {position} on")
         if gap.startswith(" ") and spaces:
             spaces[-1], gap = True, gap[1:]
         for word in filter(None, [gap, token]):
@@ -110,11 +112,14 @@ def doc_to_record(doc: Doc, *, spans_key: str | None = None, scores: bool = Fals
         places = ((offsets([arg]), arg) for arg in args)
         return [numbers.get((at, arg.label, arg.kb_id), numbers[at]) for at, arg in places]
 
-    extras = _extras(doc)
-    return Record.model_construct(
+    extras, text = _extras(doc), doc.text
+    listed = [span_record(span) for span in spans]
+    for each in (each for each in listed if cuts_word(text, each.start, each.end)):
+        each.text = text[each.start : each.end]  # So that a reader knows that this is meant.
+    record = Record.model_construct(
         id=extras.get("id"),
-        text=doc.text,
-        spans=[span_record(span) for span in spans],
+        text=text,
+        spans=listed,
         relations=[
             RelationRecord(
                 args=numbered(rel.args),
@@ -127,6 +132,9 @@ def doc_to_record(doc: Doc, *, spans_key: str | None = None, scores: bool = Fals
         unrelated=[numbered(args) for args in unrelated],
         meta=extras.get("meta"),
     )
+    if not spans and find_spans(doc, spans_key) is None and find_spans(doc) is None:
+        record.model_fields_set.remove("spans")
+    return record
 
 
 def doc_to_full_record(doc: Doc) -> Record:

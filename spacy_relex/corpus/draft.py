@@ -4,15 +4,13 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from .labels import NO_RELATION, read_label
-from .offsets import COUNTINGS, PLAIN, Counting, Mark, Range, find_counting, trim, whole_number
+from ..errors import RelexError
+from .labels import NO_RELATION, UNLABELLED, read_label
+from .offsets import PLAIN, Counting, Mark, Range, find_counting, trim, whole_number
 from .record import Record, RelationRecord, SpanRecord
 from .report import Report
-
-#: The label of a relation that was drawn without one.
-UNLABELLED = "related"
-#: How a file counts is told from this many of its spans, spread evenly.
-SAMPLE = 2000
+from .tokens import Tokens
+from .word_boundaries import cuts_word
 
 Item = TypeVar("Item")
 
@@ -25,10 +23,18 @@ class DraftSpan(Mark):
 
 
 class Draft:
-    """Spans have keys, by which relations name them. `fields` are the record's other fields."""
+    """Spans have keys, by which relations name them. `fields` are the record's other fields.
 
-    def __init__(self, text: str, place: str, **fields: Any) -> None:
-        self.record = Record(text=text, place=place, **fields)
+    Given `Tokens` for a text, the spans' offsets count those.
+    """
+
+    def __init__(
+        self, text: str | Tokens, place: str, *, complete: bool = True, **fields: Any
+    ) -> None:
+        self.tokens = text if isinstance(text, Tokens) else None
+        if isinstance(text, Tokens):
+            fields["tokens"], text = text.words, text.text
+        self.record = Record(text=text, place=place, complete=complete, **fields)
         self.spans: dict[Hashable, DraftSpan] = {}
         self.relations: list[tuple[Sequence[Hashable], Any, str]] = []
 
@@ -42,11 +48,17 @@ class Draft:
         place: str | None = None,
     ) -> None:
         if key in self.spans:
-            raise ValueError(f"two spans have the id {key!r}")
+            raise RelexError(f"two spans have the id {key!r}")
         whole = [(whole_number(start), whole_number(end)) for start, end in ranges]
         mention = None if mention in (None, "") else str(mention)
         self.spans[key] = DraftSpan(
-            self.record.text, whole, mention, label, kb_id, place or self.record.place
+            self.record.text,
+            whole,
+            mention,
+            label,
+            kb_id,
+            place or self.record.place,
+            tokens=self.tokens,
         )
 
     def add_relation(self, args: Sequence[Hashable], label: Any, place: str | None = None) -> None:
@@ -68,7 +80,15 @@ def finish(drafts: Iterable[Draft], report: Report) -> Iterator[Record]:
     """The records of one file."""
     drafts = list(drafts)
     spans = [span for draft in drafts for span in draft.spans.values()]
-    counting = find_counting(spans[:: len(spans) // SAMPLE + 1])
+    counting = find_counting(spans)
+    # A name is often spelled otherwise than its tokens. If most agree, the offsets are right.
+    named = [span for span in spans if span.tokens is not None and span.mention]
+    if 2 * sum(bool(span.fit(counting)) for span in named) >= len(named):
+        for span in (span for span in named if span.best_counting(counting) is None):
+            report.repaired["names that differ from their tokens, placed by offsets"].append(
+                span.place
+            )
+            span.mention = None
     for draft in drafts:
         with report.reading(draft.record.place):
             spans_by_key = _finish_spans(draft, counting, report)
@@ -79,26 +99,31 @@ def finish(drafts: Iterable[Draft], report: Report) -> Iterator[Record]:
 def _finish_spans(draft: Draft, counting: Counting, report: Report) -> dict[Hashable, int]:
     """Add the spans to the record, and return the number of each."""
     numbers: dict[tuple, int] = {}
-    by_key = {}
+    by_key, spans = {}, []
     for key, span in draft.spans.items():
         if found := _locate(span, counting, report):
             identity = (*found, span.label, span.kb_id)
             if identity in numbers:
                 report.repaired["repeated spans, kept once"].append(span.place)
+            else:
+                spans.append(_span_record(span, *found))
             by_key[key] = numbers.setdefault(identity, len(numbers))
-    draft.record.spans = [
-        SpanRecord(start=start, end=end, label=label or None, kb_id=kb_id)
-        for start, end, label, kb_id in numbers
-    ]
+    draft.record.spans = spans
     return by_key
+
+
+def _span_record(span: DraftSpan, start: int, end: int) -> SpanRecord:
+    # A span inside a word keeps its text, to show every later reader that this is meant.
+    text = span.text[start:end] if span.mention and cuts_word(span.text, start, end) else None
+    return SpanRecord(start=start, end=end, label=span.label or None, kb_id=span.kb_id, text=text)
 
 
 def _locate(span: DraftSpan, usual: Counting, report: Report) -> Range | None:
     text, mention = span.text, span.mention
-    counting = next(filter(span.fits, [usual, *COUNTINGS]), None) if mention else usual
+    counting = span.best_counting(usual)
     if counting is not None:
         ranges = span.under(counting)
-        if ranges != list(span.ranges):
+        if ranges != span.under(PLAIN):
             report.repaired[counting.describe()].append(span.place)
         elif span.is_ambiguous():
             report.doubtful["offsets after an emoji, taken to count it as one"].append(span.place)
@@ -111,7 +136,11 @@ def _locate(span: DraftSpan, usual: Counting, report: Report) -> Range | None:
         ranges = span.under(PLAIN)
     start, end = min(ranges)[0], max(end for _, end in ranges)
     words = text[start:end]
-    if not 0 <= start < end <= len(text):
+    if span.tokens is not None and not words:
+        problem = "the tokens {}-{} are empty or lie outside the text, which has {}".format(
+            *span.ranges[0], len(span.tokens)
+        )
+    elif not 0 <= start < end <= len(text):
         problem = f"the span {start}-{end} is empty or lies outside the {len(text)} characters"
     elif words.isspace() and not (mention or "").strip():
         report.left_out["spans of nothing but white space"].append(span.place)

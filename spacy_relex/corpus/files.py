@@ -5,6 +5,7 @@ import gzip
 import json
 import os
 import warnings
+import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -20,6 +21,8 @@ from ..relation import Relation, get_relations, set_relations
 from .docs import record_to_doc
 from .folders import require_files
 from .record import Record, at, parse_record
+from .report import Report
+from .word_boundaries import checked
 
 SUFFIXES = (".jsonl", ".spacy")
 
@@ -49,8 +52,8 @@ def read_lines(path: Path, errors: str = "strict") -> Iterator[tuple[str, str]]:
     return ((f"{path}:{number}", line) for number, line in read_numbered_lines(path, errors))
 
 
-def read_text(path: Path) -> str:
-    with reading(path), open_text(path) as file:
+def read_text(path: Path, newline: str | None = None) -> str:
+    with reading(path), open_text(path, newline=newline) as file:
         return file.read()
 
 
@@ -60,7 +63,7 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise RelexError(f"{path}: {error.strerror or error}") from None
-    except (EOFError, zlib.error):
+    except (EOFError, zlib.error, zipfile.BadZipFile):
         raise RelexError(f"{path}: the file is damaged.") from None
     except UnicodeDecodeError:
         raise RelexError(f"{path}: the file isn't UTF-8 text. Save it as UTF-8.") from None
@@ -90,7 +93,7 @@ def read_records(path: Path) -> Iterator[Record]:
     return (parse_record(place, fields) for place, fields in read_json_lines(path))
 
 
-def read_doc_bin(path: Path, vocab: Vocab) -> Iterator[Doc]:
+def read_doc_bin(path: Path, vocab: Vocab, report: Report | None = None) -> Iterator[Doc]:
     try:
         with reading(path):
             doc_bin = DocBin().from_disk(path)
@@ -99,22 +102,26 @@ def read_doc_bin(path: Path, vocab: Vocab) -> Iterator[Doc]:
     except (ValueError, KeyError, TypeError):
         raise RelexError(f"{path}: the file is damaged, or no .spacy file.") from None
     for number, doc in enumerate(doc_bin.get_docs(vocab), 1):
-        with at(f"{path}, Doc {number}"):
-            _adopt_tutorial_relations(doc)
+        with at(place := f"{path}, Doc {number}"):
+            _adopt_tutorial_relations(doc, place, report or Report())
         yield doc
 
 
-def _adopt_tutorial_relations(doc: Doc) -> None:
+def _adopt_tutorial_relations(doc: Doc, place: str, report: Report) -> None:
     """spaCy's rel_component tutorial keeps scores for each pair of entities' first tokens."""
     key: Any = ("._.", "rel", None, None)
-    if isinstance(pairs := doc.user_data.get(key), dict) and not get_relations(doc):
-        spans = {span.start: span for span in doc.ents}
-        true = [
-            (pair, label) for pair in pairs for label, score in pairs[pair].items() if score >= 0.5
-        ]
-        set_relations(
-            doc, [Relation((spans[a], spans[b]), label) for (a, b), label in true if a != b]
-        )
+    pairs = doc.user_data.get(key)
+    if not isinstance(pairs, dict) or get_relations(doc):
+        return
+    spans, relations = {span.start: span for span in doc.ents}, []
+    for (head, tail), scores in pairs.items():
+        for label in (label for label, score in scores.items() if score >= 0.5 and head != tail):
+            if lost := [token for token in (head, tail) if token not in spans]:
+                problem = f"a relation starts at token {lost[0]}, where no entity starts"
+                report.refuse("relations of spans that are missing", place, problem)
+            else:
+                relations.append(Relation((spans[head], spans[tail]), label))
+    set_relations(doc, relations)
 
 
 def read_docs(path: Path, nlp: Language) -> Iterator[Doc]:
@@ -129,7 +136,7 @@ def read_docs(path: Path, nlp: Language) -> Iterator[Doc]:
         if file.suffix.lower() == ".spacy":
             yield from read_doc_bin(file, nlp.vocab)
         else:
-            yield from to_docs(read_records(file), nlp)
+            yield from to_docs(checked(read_records(file)), nlp)
 
 
 def to_docs(records: Iterable[Record], nlp: Language) -> Iterator[Doc]:

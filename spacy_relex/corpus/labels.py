@@ -1,9 +1,21 @@
 """What a label says besides its name: that there is no relation, or that it runs backwards."""
 
 import re
+from collections.abc import Collection, Sequence
 
-NO_RELATION = re.compile(r"na|n/a|none|other|no[-_ ]?rel(ation)?", re.IGNORECASE)
+from ..errors import RelexError, listing
+from .record import Record
+from .report import Report
+
+#: The label of a relation that was drawn without one, or only answered with yes.
+UNLABELLED = "related"
+NO_RELATION = re.compile(
+    r"na|n/a|none|other|no[-_ ]?rel(ation)?|(un|not[-_ ]?)related", re.IGNORECASE
+)
 DIRECTED = re.compile(r"(.+?)\s*\(e([12]),\s*e[12]\)")
+NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
+YES = re.compile(r"\+?1([.,]0+)?|true|yes", re.IGNORECASE)
+NO = re.compile(r"(0|-1)([.,]0+)?|false|no", re.IGNORECASE)
 
 
 def read_label(label: str, args: list[int]) -> tuple[str | None, list[int]]:
@@ -11,3 +23,37 @@ def read_label(label: str, args: list[int]) -> tuple[str | None, list[int]]:
     if directed := DIRECTED.fullmatch(label):
         label, args = directed[1], args if directed[2] == "1" else args[::-1]
     return None if NO_RELATION.fullmatch(label) else label, args
+
+
+def find_negative_labels(records: Sequence[Record]) -> set[str]:
+    """The labels that answer no, such as 0 or false. Among numbered classes, that is unknown."""
+    labels = {relation.label for record in records for relation in record.relations}
+    negative = set(filter(NO.fullmatch, labels))
+    numbers = {float(label.replace(",", ".")) for label in labels if NUMBER.fullmatch(label)}
+    if negative and (len(numbers - {1}) > 1 or not numbers <= {-1, 0, 1}):
+        place = next(each.place for each in records if each.relations)
+        raise RelexError(
+            f"{place}: the labels {listing(labels)} don't show which of them means no relation. "
+            "Name it, as in --no-relation 0, or say that none does: --no-relation none."
+        )
+    return negative
+
+
+def mark_unrelated(records: Sequence[Record], negative: Collection[str], report: Report) -> None:
+    """Turn relations with these labels into unrelated tuples. If all others say yes, name them."""
+    labels = {relation.label for record in records for relation in record.relations}
+    if unknown := {label for label in set(negative) - labels if not NO_RELATION.fullmatch(label)}:
+        raise RelexError(f"No relation is labelled {listing(unknown)}, only {listing(labels, 99)}.")
+    is_yes_or_no = all(map(YES.fullmatch, labels - set(negative)))
+    for record in records:
+        for relation in record.relations:
+            if relation.label in negative:
+                report.repaired[f"labels {relation.label!r}, read as no relation"].append(
+                    record.place
+                )
+                record.unrelated = [*record.unrelated, relation.args]
+            elif is_yes_or_no:
+                what = f"labels {relation.label!r}, called {UNLABELLED!r}"
+                report.repaired[what].append(record.place)
+                relation.label = UNLABELLED
+        record.relations = [each for each in record.relations if each.label not in negative]

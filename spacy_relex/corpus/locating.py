@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 
+from ..errors import RelexError
 from .offsets import Range
 from .report import Report
 
@@ -14,7 +15,7 @@ def remove_tags(tagged: str) -> tuple[str, list[Range]]:
     places, removed = {}, 0
     for tag in TAG.finditer(tagged):
         if tag[0].lower() in places:
-            raise ValueError(f"the tag {tag[0]} occurs twice")
+            raise RelexError(f"the tag {tag[0]} occurs twice")
         places[tag[0].lower()] = tag.start() - removed
         removed += len(tag[0])
     return TAG.sub("", tagged), [(places[f"<e{n}>"], places[f"</e{n}>"]) for n in (1, 2)]
@@ -41,4 +42,4 @@ def _mentions(text: str, name: str) -> list[Range]:
     for pattern in (rf"(?<!\w){escaped}(?!\w)", rf"(?i)(?<!\w){escaped}(?!\w)", escaped):
         if name and (found := [match.span() for match in re.finditer(pattern, text)]):
             return found
-    raise ValueError(f"the name {name!r} isn't in the text")
+    raise RelexError(f"the name {name!r} isn't in the text")

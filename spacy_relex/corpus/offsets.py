@@ -3,10 +3,14 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import accumulate, product, starmap
 from typing import NamedTuple
+
+from ..errors import RelexError
+from .tokens import Tokens
+from .word_boundaries import cuts_word
 
 Range = tuple[int, int]
 
@@ -28,6 +32,11 @@ class Counting(NamedTuple):
         }
         return "offsets that " + " and ".join(name for name, holds in faults.items() if holds)
 
+    @property
+    def moves_all(self) -> bool:
+        """Whether it differs from plain counting also in ASCII text without line breaks."""
+        return self.from_one or self.inclusive
+
     def convert(self, text: str, start: int, end: int) -> Range:
         start, end = start - self.from_one, end - self.from_one + self.inclusive
         if (self.utf16 or self.line_break) and start >= 0:
@@ -38,6 +47,10 @@ class Counting(NamedTuple):
 
 #: How far an edit of the text is taken to have moved a span.
 DRIFT = 5
+#: How well a span fits. Annotators often catch a space with their selection.
+MISFIT, WITH_SPACE, EXACT = 0, 1, 2
+#: How a file counts is told from this many of its spans, spread evenly.
+SAMPLE = 2000
 PLAIN, UTF16 = Counting(), Counting(utf16=True)
 #: The simplest come first, and of those the ones that only move some offsets.
 COUNTINGS = sorted(
@@ -48,35 +61,53 @@ COUNTINGS = sorted(
 
 @dataclass
 class Mark:
-    """A span as a file gives it. It is discontinuous if it has several ranges."""
+    """A span as a file gives it. It is discontinuous if it has several ranges.
+
+    With `tokens`, the ranges count those instead of characters.
+    """
 
     text: str
     ranges: Sequence[Range]
     mention: str | None
+    tokens: Tokens | None = field(default=None, kw_only=True)
 
     def under(self, counting: Counting) -> list[Range]:
-        return [counting.convert(self.text, *each) for each in self.ranges]
+        if self.tokens is None:
+            return [counting.convert(self.text, *each) for each in self.ranges]
+        shift = Counting(from_one=counting.from_one, inclusive=counting.inclusive)
+        return [self.tokens.range(*shift.convert(self.text, *each)) for each in self.ranges]
 
-    def fits(self, counting: Counting) -> bool:
-        """Whether it spells its mention or, if it has none, whole words."""
+    def fit(self, counting: Counting) -> int:
+        """How well it spells its mention or, if it has none, whole words."""
         ranges, text = self.under(counting), self.text
         if not all(0 <= start < end <= len(text) for start, end in ranges):
-            return False
+            return MISFIT
         if self.mention is not None:
-            return _plain("".join(text[start:end] for start, end in ranges)) == _plain(self.mention)
+            words = "".join(text[start:end] for start, end in ranges)
+            return EXACT if _plain(words) == _plain(self.mention) else MISFIT
         start, end = ranges[0][0], ranges[-1][1]
-        cuts = (text[at - 1 : at + 1] for at in (start, end) if 0 < at < len(text))
-        return text[start:end] == text[start:end].strip() and not any(map(str.isalnum, cuts))
+        if text[start:end].isspace() or cuts_word(text, start, end):
+            return MISFIT
+        return EXACT if trim(text, start, end) == (start, end) else WITH_SPACE
+
+    def best_counting(self, usual: Counting) -> Counting | None:
+        """The file's usual counting, unless another fits better. None if none fits the mention."""
+        if self.mention is not None:
+            return next(filter(self.fit, [usual, *COUNTINGS]), None)
+        # A tool's editor may count an emoji as two, where spans imported into it count one.
+        other = usual._replace(utf16=not usual.utf16)
+        return other if not self.fit(usual) and self.fit(other) == EXACT else usual
 
     def is_ambiguous(self) -> bool:
         """Whether it follows an emoji or the like, and nothing shows how that was counted."""
         if self.mention or self.text.isascii() or self.under(PLAIN) == self.under(UTF16):
             return False
-        return self.fits(UTF16) or not self.fits(PLAIN)
+        return self.fit(UTF16) >= self.fit(PLAIN)
 
     def find_mention(self) -> Range | None:
         """Where the mention stands, if only once within a few characters, or in the whole text."""
-        start, end, mention = self.ranges[0][0], self.ranges[-1][1], self.mention or ""
+        ranges, mention = self.under(PLAIN), self.mention or ""
+        start, end = ranges[0][0], ranges[-1][1]
         for limits in [(max(start - DRIFT, 0), end + DRIFT), (0, len(self.text))]:
             if 0 <= (at := self.text.find(mention, *limits)) == self.text.rfind(mention, *limits):
                 return at, at + len(mention)
@@ -86,18 +117,31 @@ class Mark:
 def find_counting(marks: Sequence[Mark]) -> Counting:
     """The counting that fits a whole file best.
 
-    Whole words are weak evidence, so another counting must fit nearly all of the spans that it
-    moves, where the plain one fits under half.
+    Whole words are weak evidence. So a counting that moves every span must fit nearly all of
+    them, where the plain one fits under half exactly.
     """
+    # The few spans after an emoji or a line break must be in the sample, however large the file.
+    unusual = [mark for mark in marks if mark.tokens is None and not _is_simple(mark.text)]
+    marks = [mark for group in (marks, unusual) for mark in group[:: len(group) // SAMPLE + 1]]
     best, most = PLAIN, 0
-    if all(mark.fits(PLAIN) for mark in marks):
+    if all(mark.fit(PLAIN) == EXACT for mark in marks):
         return best
     for counting in COUNTINGS[1:]:
-        moved = [mark for mark in marks if mark.under(counting) != list(mark.ranges)]
-        fitted, plain = (sum(mark.fits(each) for mark in moved) for each in (counting, PLAIN))
-        if fitted >= 0.9 * len(moved) and 2 * plain < len(moved) and fitted - plain > most:
-            best, most = counting, fitted - plain
+        moved = [mark for mark in marks if mark.under(counting) != mark.under(PLAIN)]
+        fits, plain = ([mark.fit(each) for mark in moved] for each in (counting, PLAIN))
+        share = 1 - fits.count(MISFIT) / max(len(moved), 1)
+        if counting.moves_all:
+            is_convincing = share >= 0.9 and 2 * plain.count(EXACT) < len(moved)
+        else:
+            is_convincing = share >= 0.6
+        if is_convincing and sum(fits) - sum(plain) > most:
+            best, most = counting, sum(fits) - sum(plain)
     return best
+
+
+@lru_cache(maxsize=8)
+def _is_simple(text: str) -> bool:
+    return not re.search("[\r\n\U00010000-\U0010ffff]", text)
 
 
 def trim(text: str, start: int, end: int) -> Range:
@@ -110,7 +154,7 @@ def whole_number(offset: object) -> int:
     """Spreadsheets and pandas write 12 as 12.0."""
     digits = re.fullmatch(r"(-?\d+)([.,]0{1,2})?", str(offset))
     if not digits:
-        raise ValueError(f"the offset {offset!r} isn't a whole number in plain digits")
+        raise RelexError(f"the offset {offset!r} isn't a whole number in plain digits")
     return int(digits[1])
 
 

@@ -20,7 +20,7 @@ class SpanRecord(BaseModel, coerce_numbers_to_str=True):
     label: str | None = None
     kb_id: str | None = None
     #: If given, it is held against the offsets.
-    text: str | None = Field(default=None, exclude=True)
+    text: str | None = None
 
 
 class RelationRecord(BaseModel, coerce_numbers_to_str=True):
@@ -49,7 +49,13 @@ class Record(BaseModel):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        self.text.encode()  # JSON can hold half of a surrogate pair, which spaCy can't.
+        try:
+            self.text.encode()
+        except UnicodeEncodeError:
+            # JSON can hold half of a surrogate pair, which spaCy can't.
+            raise ValueError("the text has half of a UTF-16 character") from None
+        if self.model_fields_set.isdisjoint(["relations", "complete"]):
+            self.complete = False  # Nobody has looked for relations.
         for span in self.spans:
             if not 0 <= span.start < span.end <= len(self.text):
                 raise ValueError(
@@ -80,10 +86,15 @@ class Record(BaseModel):
             raise ValueError("`heads` must be token numbers, from 0")
         return self
 
+    @property
+    def has_spans(self) -> bool:
+        """An empty list of spans says that there are none, and a missing one that nobody looked."""
+        return "spans" in self.model_fields_set
+
     def to_line(self) -> str:
-        # An empty list of spans says that there are none, and a missing one that nobody looked.
         needless = {"complete"} if self.complete else set()
         needless.update(() if self.unrelated else ["unrelated"])
+        needless.update(() if self.has_spans else ["spans"])
         return self.model_dump_json(exclude=needless, exclude_none=True) + "\n"
 
 
@@ -105,8 +116,13 @@ def at(place: str) -> Iterator[None]:
         raise RelexError(f"{place}: {error} is missing") from None
     except PlacedError:
         raise
-    except (ValueError, TypeError, IndexError, AttributeError, OverflowError) as error:
+    except RelexError as error:
         raise RelexError(f"{place}: {error}") from None
+    except (ValueError, TypeError, IndexError, AttributeError, OverflowError) as error:
+        # Python's own message would speak of our variables. The cause stays for programmers.
+        raise RelexError(
+            f"{place}: a value has another type or length than this format prescribes"
+        ) from error
 
 
 def parse_record(place: str, fields: dict[str, Any]) -> Record:

@@ -17,10 +17,10 @@ TEXT_COLUMNS = {"text": ["text", "sentence", "content", "body"], "id": ["id"]}
 
 
 def read_table(
-    path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str], advice: str = ""
+    path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]
 ) -> Iterator[tuple[str, dict[str, str]]]:
     """Each row after its place. `columns` gives the headings that each column may have."""
-    return ((row.place, row.read()) for row in open_table(path, columns, required, advice))
+    return ((row.place, row.read()) for row in open_table(path, columns, required))
 
 
 class Row(NamedTuple):
@@ -29,6 +29,9 @@ class Row(NamedTuple):
     place: str
     cells: dict[str, str]
     problem: str = ""
+    #: The whole header, and all cells under it.
+    headings: Sequence[str] = ()
+    values: Sequence[str] = ()
 
     def read(self) -> dict[str, str]:
         if self.problem:
@@ -48,7 +51,8 @@ def open_table(
                 f"{path}:1: the table needs a header row with the columns {needed}.{advice}"
             )
         n_skipped, separator, positions = header
-        n_columns = len(_cells(start[n_skipped - 1], separator))
+        headings = _cells(start[n_skipped - 1], separator)
+        n_columns = len(headings)
         for number, row in _split_rows(chain(start[n_skipped:], file), separator, n_columns):
             place = f"{path}:{n_skipped + number}"
             if isinstance(row, csv.Error):
@@ -58,7 +62,8 @@ def open_table(
                 yield Row(place, {}, f"the row has more cells than the header. {remedy}")
             elif any(cell.strip() for cell in row):
                 row += [""] * (n_columns - len(row))
-                yield Row(place, {name: row[position] for name, position in positions.items()})
+                cells = {name: row[position] for name, position in positions.items()}
+                yield Row(place, cells, headings=headings, values=row[:n_columns])
 
 
 def _split_rows(
@@ -122,12 +127,12 @@ def _find_header(
     separators = sorted(SEPARATORS, key=lambda each: each != "\t" or content_suffix(path) != ".tsv")
     for number, line in enumerate(lines, 1):
         for separator in separators:
-            cells = [_plain(cell) for cell in _cells(line, separator)]
+            cells = [plain_heading(cell) for cell in _cells(line, separator)]
             positions = {
-                name: cells.index(_plain(heading))
+                name: cells.index(plain_heading(heading))
                 for name, headings in columns.items()
                 for heading in reversed(headings)
-                if _plain(heading) in cells
+                if plain_heading(heading) in cells
             }
             if positions.keys() >= set(required):
                 if twice := [cells[at] for at in positions.values() if cells.count(cells[at]) > 1]:
@@ -136,5 +141,6 @@ def _find_header(
     return None
 
 
-def _plain(heading: str) -> str:
+def plain_heading(heading: str) -> str:
+    """A heading without its letter case, or what parts its words."""
     return "".join(char for char in heading.casefold() if char not in "_- \t\xa0")

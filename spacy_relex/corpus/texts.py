@@ -12,7 +12,7 @@ from . import tables
 from .files import parse_json_line, read_lines, read_numbered_lines, read_text, reading
 from .folders import content_suffix, require_files
 from .formats import docbin
-from .record import Record, at, parse_record
+from .record import Record, parse_record
 from .source import Source
 from .wrapping import Line, find_wrap_width, join_paragraphs
 
@@ -137,13 +137,15 @@ def _from_row(row: tables.Row) -> Record:
 
 def _parquet_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     try:
+        from pyarrow import ArrowException
         from pyarrow.parquet import ParquetFile
     except ImportError:
         raise RelexError(f"{path}: Parquet needs pyarrow: pip install pyarrow") from None
-    with at(str(path)), reading(path), ParquetFile(path) as file:
-        rows = (row for batch in file.iter_batches(1024) for row in batch.to_pylist())
-        for number, row in enumerate(rows, 1):
-            yield (
-                f"{path}, row {number}",
-                {name: row[name] for name in row if row[name] is not None},
-            )
+    try:
+        with reading(path), ParquetFile(path) as file:
+            rows = (row for batch in file.iter_batches(1024) for row in batch.to_pylist())
+            for number, row in enumerate(rows, 1):
+                fields = {name: value for name, value in row.items() if value is not None}
+                yield f"{path}, row {number}", fields
+    except ArrowException:
+        raise RelexError(f"{path}: the file is damaged, or no Parquet file.") from None

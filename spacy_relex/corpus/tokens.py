@@ -2,20 +2,24 @@
 
 from itertools import accumulate
 
+from ..errors import RelexError
+
 
 class Tokens:
-    """Words, joined by spaces."""
+    """Words, joined by spaces. An empty word or one of white space keeps its number."""
 
     def __init__(self, words: list[str]) -> None:
-        self.words = words
+        if not (isinstance(words, list) and all(isinstance(word, str) for word in words)):
+            raise RelexError("the tokens must be a list of strings")
         self.text = " ".join(words)
+        self.words = [word.strip() for word in words if word.strip()]
         self._starts = [0, *accumulate(len(word) + 1 for word in words)]
 
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
     def range(self, start: int, end: int) -> tuple[int, int]:
-        """The characters of the tokens from `start` up to `end`, which is exclusive."""
-        if not 0 <= start < end <= len(self.words):
-            raise ValueError(
-                f"the tokens {start}-{end} are empty or lie outside the text, which has "
-                f"{len(self.words)}"
-            )
+        """The characters of the tokens from `start` up to `end`. Empty if there are no such."""
+        if not 0 <= start < end <= len(self):
+            return 0, 0
         return self._starts[start], self._starts[end] - 1

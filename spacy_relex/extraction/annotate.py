@@ -1,6 +1,7 @@
 """Running a pipeline over a batch of records, in which each may fail alone."""
 
 import json
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from ..corpus.docs import doc_to_record, make_doc, record_to_doc
 from ..corpus.reader import input_doc
 from ..corpus.record import BATCH_CHARACTERS, Record, at
 from ..corpus.texts import Shard, Unread, open_shard
+from ..corpus.word_boundaries import require_whole_words
 from ..errors import RelexError
 from ..facts import Mention, mentions_of
 from ..output.tables import relation_rows
@@ -105,14 +107,14 @@ class Annotator:
             return [self.result(self.nlp, *pair) for pair in zip(records, docs, strict=True)]
 
     def _input(self, record: Record) -> Doc:
-        has_spans = "spans" in record.model_fields_set
         with at(record.place):
-            if self._needs_spans and not has_spans:
+            if self._needs_spans and not record.has_spans:
                 raise RelexError(
                     'the text comes without "spans", and no recogniser is there to find them. Give '
                     "JSON Lines with spans, or train with `spacy-relex init-config --train-ner`."
                 )
-            if self._takes_spans and has_spans:
+            if self._takes_spans and record.has_spans:
+                require_whole_words([record], few=math.inf)
                 bare = record.model_copy(update={"relations": [], "unrelated": []})
                 return input_doc(record_to_doc(bare, self.nlp), self.nlp, given_spans=True)
             return make_doc(record, self.nlp)

@@ -59,7 +59,7 @@ def parse_descriptions(relations: Any, origin: str = "relations") -> dict[str, D
     for label, fields in relations.items():
         with at(f"{origin}: {label}"):
             if not re.fullmatch(r"[^.\[\]$]+", label):
-                raise ValueError("spaCy's config can't hold a name with any of . [ ] $")
+                raise RelexError("spaCy's config can't hold a name with any of . [ ] $")
             descriptions[label] = Description.model_validate(fields)
     return descriptions
 

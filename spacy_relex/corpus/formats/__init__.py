@@ -1,12 +1,15 @@
 """Readers of corpus formats. Each module has `recognise(source)` and `read(source)`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from ...errors import RelexError, listing
+from ...streams import progress
+from ..labels import find_negative_labels, mark_unrelated
 from ..record import Record
 from ..report import Report
 from ..source import Source
+from ..word_boundaries import checked
 from . import (
     brat,
     distant,
@@ -22,6 +25,8 @@ from . import (
     semeval,
     spert,
     tacred,
+    tagged,
+    unsupported,
 )
 
 #: The first that recognises a file reads it.
@@ -38,6 +43,7 @@ FORMATS = {
     "prodigy": prodigy,
     "jsonl": native,
     "semeval": semeval,
+    "tagged": tagged,
     "nyt": distant,
     "csv": rows,
 }
@@ -48,20 +54,26 @@ def read_corpus(
     format: str | None = None,
     report: Report | None = None,
     columns: Mapping[str, str] | None = None,
-) -> Iterator[Record]:
-    """The records of a file in any supported format, which is told from the content by default."""
+    no_relation: Collection[str] = (),
+) -> list[Record]:
+    """The records of a file in any supported format, which is told from the content by default.
+
+    no_relation: The labels that mark a pair as unrelated, where the usual ones don't.
+    """
     source = Source(path, report or Report(), columns or {})
     name = (format or recognise_format(source)).lower().replace("_", "-")
     if name not in FORMATS:
         raise RelexError(f"There is no format {format!r}. The formats are {listing(FORMATS, 99)}.")
-    return FORMATS[name].read(source)
+    records = list(checked(progress(FORMATS[name].read(source), "Reading")))
+    # Our own files list their negatives apart, so there each label is meant as one.
+    if no_relation or name not in ("jsonl", "spacy"):
+        mark_unrelated(records, no_relation or find_negative_labels(records), source.report)
+    return records
 
 
 def recognise_format(source: Source) -> str:
+    unsupported.refuse_known(source)
     for name, module in FORMATS.items():
         if module.recognise(source):
             return name
-    raise RelexError(
-        f"{source.path}:1: this isn't UTF-8 text in a known format. Name one with --format: "
-        f"{listing(FORMATS, 99)}."
-    )
+    raise unsupported.unknown_format(source, FORMATS)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from ...errors import RelexError
 from ..draft import Draft, read_items
 from ..files import read_lines
 from ..locating import locate_names
@@ -14,7 +15,15 @@ END = "###END###"
 
 
 def recognise(source: Source) -> bool:
-    return any(line.count("\t") >= 5 and END in line for line in source.start.splitlines()[:5])
+    return any(_is_row(line) for line in source.start.splitlines()[:5])
+
+
+def _is_row(line: str) -> bool:
+    """Some copies lack the end mark. Their text still holds both names."""
+    cells = line.split("\t")
+    if len(cells) < 6:
+        return False
+    return END in line or all(name and f" {name} " in f" {cells[5]} " for name in cells[2:4])
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -23,9 +32,9 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def _draft(report: Report, place: str, line: str) -> Draft:
-    cells = line.split("\t", 5)
+    cells = line.split("\t")[:6]
     if len(cells) < 6:
-        raise ValueError("expected six columns: two ids, two names, a label and a text")
+        raise RelexError("expected six columns: two ids, two names, a label and a text")
     *ids, head, tail, label, text = (cell.strip() for cell in cells)
     text = text.partition(END)[0].rstrip()
     ranges = locate_names(text, head, tail, report, place)

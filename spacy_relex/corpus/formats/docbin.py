@@ -17,5 +17,5 @@ def recognise(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Record]:
     path = source.path
-    for number, doc in enumerate(read_doc_bin(path, Vocab()), 1):
+    for number, doc in enumerate(read_doc_bin(path, Vocab(), source.report), 1):
         yield doc_to_full_record(doc).model_copy(update={"place": f"{path}, Doc {number}"})

@@ -4,38 +4,47 @@ from collections.abc import Iterator
 from itertools import accumulate, chain, product
 from typing import Any
 
+from ...errors import RelexError
 from ..draft import Draft, read_items
+from ..offsets import whole_number
 from ..record import Record
 from ..source import Source
 from ..tokens import Tokens
 
 
 def recognise(source: Source) -> bool:
-    return "vertexSet" in source.keys
+    return source.has("vertexSet")
 
 
 def read(source: Source) -> Iterator[Record]:
+    items = source.respelled("vertexSet", "sents", "labels")
     what = "facts, each put on every pair of its mentions. Train with init-config --bags"
-    source.report.repaired[what] += [
-        at for at, item in source.items for _ in item.get("labels", ())
-    ]
-    return read_items(source.items, _draft, source.report)
+    for place, item in items:
+        if isinstance(facts := item.get("labels"), list):
+            source.report.repaired[what] += [place] * len(facts)
+    return read_items(items, _draft, source.report)
 
 
 def _draft(place: str, item: dict[str, Any]) -> Draft:
-    tokens, entities = Tokens(list(chain(*item["sents"]))), item["vertexSet"]
-    starts = dict(enumerate(accumulate(map(len, item["sents"]), initial=0)))
-    draft = Draft(tokens.text, place, id=item["title"], tokens=tokens.words)
+    """The published test set has no `labels`: its facts are unknown, not absent."""
+    entities, facts, title = item["vertexSet"], item.get("labels"), item.get("title")
+    starts = list(accumulate(map(len, item["sents"]), initial=0))
+    tokens = Tokens(list(chain(*item["sents"])))
+    draft = Draft(tokens, place, id=title, complete=facts is not None)
     for entity, mentions in enumerate(entities):
         for number, mention in enumerate(mentions):
+            if not 0 <= (sentence := whole_number(mention["sent_id"])) < len(item["sents"]):
+                raise RelexError(f"a mention lies in sentence {sentence}, which doesn't exist")
             draft.add_span(
                 (entity, number),
-                tokens.range(*(starts[mention["sent_id"]] + at for at in mention["pos"])),
+                [starts[sentence] + at for at in mention["pos"][:2]],
                 label=mention.get("type"),
                 mention=mention.get("name"),
-                kb_id=f"{item['title']}#{entity}",
+                kb_id=f"{title or place}#{entity}",
             )
-    for fact in item.get("labels", ()):
+    for fact in facts or ():
+        if lost := [fact[role] for role in "ht" if fact[role] not in range(len(entities))]:
+            raise RelexError(f"a fact names the entity {lost[0]!r}, which doesn't exist")
         sides = ([(side, n) for n in range(len(entities[side]))] for side in (fact["h"], fact["t"]))
         for args in product(*sides):
             draft.add_relation(args, fact["r"])

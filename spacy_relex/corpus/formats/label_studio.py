@@ -1,28 +1,62 @@
-"""Label Studio's full JSON export."""
+"""Label Studio's full JSON export, of plain text, HTML or dialogues."""
 
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
+from html.parser import HTMLParser
+from itertools import accumulate
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
+from urllib.parse import unquote, urlsplit
 
+from ...errors import RelexError, listing
 from ..draft import Draft, read_items
+from ..files import read_text
+from ..offsets import PLAIN, UTF16, Mark, Range, whole_number
 from ..record import Record
 from ..report import Report
 from ..source import Source
 
 DIRECTIONS = {"right": [1], "left": [-1], "bi": [1, -1]}
+REGION_TYPES = ("labels", "hypertextlabels", "paragraphlabels")
+#: A task may name the file that holds its text.
+FILE_ADDRESS = re.compile(r"(/data/|[\w-]+://)\S+")
+
+
+class Task(NamedTuple):
+    """A task's fields, and the results of the annotation that counts."""
+
+    id: Any
+    meta: Any
+    data: dict[str, Any]
+    regions: list[dict[str, Any]]
+    relations: list[dict[str, Any]]
 
 
 def recognise(source: Source) -> bool:
-    return "data" in source.keys and bool({"annotations", "completions"} & source.keys)
+    has_results = not source.keys.isdisjoint(["annotations", "completions", "predictions"])
+    return "data" in source.keys and has_results
 
 
 def read(source: Source) -> Iterator[Record]:
-    return read_items(source.items, partial(_draft, source.report), source.report)
+    tasks = []
+    for place, item in source.items:
+        with source.report.reading(place):
+            if task := _task(place, item, source.report):
+                tasks.append((place, task))
+    if not tasks and any(item.get("predictions") for _, item in source.items):
+        raise RelexError(
+            f"{source.path}: these Label Studio tasks have only predictions, which nobody has "
+            "confirmed. Submit them in Label Studio, and export again."
+        )
+    field = source.columns.get("text") or _find_text_field(source, tasks)
+    return read_items(tasks, partial(_draft, source, field), source.report)
 
 
-def _draft(report: Report, place: str, task: dict[str, Any]) -> Draft | None:
+def _task(place: str, item: dict[str, Any], report: Report) -> Task | None:
     """Of a task's annotations, the ground truth counts, or else the latest."""
-    annotations = task.get("annotations") or task.get("completions") or ()
+    annotations = item.get("annotations") or item.get("completions") or ()
     done = [each for each in annotations if not each.get("was_cancelled")]
     if not done:
         report.left_out["tasks that were cancelled or never annotated"].append(place)
@@ -30,30 +64,112 @@ def _draft(report: Report, place: str, task: dict[str, Any]) -> Draft | None:
     done.sort(key=lambda each: (bool(each.get("ground_truth")), str(each.get("updated_at"))))
     report.left_out["other annotations of the same task"] += [place] * (len(done) - 1)
     results = done[-1]["result"]
-    regions = [each for each in results if each.get("type") == "labels"]
+    regions = [each for each in results if each.get("type") in REGION_TYPES]
     relations = [each for each in results if each.get("type") == "relation"]
     others = len(results) - len(regions) - len(relations)
     report.left_out["results that are neither text spans nor relations"] += [place] * others
+    return Task(item.get("id"), item.get("meta") or None, dict(item["data"]), regions, relations)
 
-    text = _text(task["data"], [region.get("to_name") for region in regions])
-    draft = Draft(text, place, id=task.get("id"), meta=task.get("meta") or None)
-    for number, region in enumerate(regions):
-        value, key = region["value"], region.get("id", number)
-        mention = value.get("text")
-        if mention and mention not in text:  # The editor writes a line break as two characters.
-            mention = mention.replace("\\n", "\n")
-        for label in value.get("labels") or [None]:
+
+def _find_text_field(source: Source, tasks: Sequence[tuple[str, Task]]) -> str:
+    """The export doesn't say which field was shown. It is the one that the spans fit best."""
+    fits: Counter[str] = Counter()
+    for place, task in tasks:
+        for field in task.data:
+            # A field that holds no text is no candidate. `_draft` reports the task's own faults.
+            with Report(skip_bad=True).reading(place):
+                text, ranges = _text_and_ranges(source, task, field)
+                marks = (
+                    Mark(text, [where], _mention(region, text))
+                    for region, where in zip(task.regions, ranges, strict=True)
+                )
+                fits[field] += sum(max(mark.fit(PLAIN), mark.fit(UTF16)) for mark in marks)
+    named = [region.get("to_name", "") for _, task in tasks for region in task.regions[:1]]
+    best = [field for field in fits if fits[field] == max(fits.values())]
+    if usual := [field for field in [*named[:1], "text"] if field in best or not fits]:
+        return usual[0]
+    if any(len({repr(task.data.get(field)) for field in best}) > 1 for _, task in tasks):
+        raise RelexError(
+            f"{source.path}: the spans don't show which of the fields {listing(best)} was "
+            "annotated. Name it, as in --column text=FIELD."
+        )
+    return best[0]
+
+
+def _draft(source: Source, field: str, place: str, task: Task) -> Draft:
+    text, ranges = _text_and_ranges(source, task, field)
+    draft = Draft(text, place, id=task.id, meta=task.meta)
+    for number, (region, where) in enumerate(zip(task.regions, ranges, strict=True)):
+        key = region.get("id", number)
+        for label in region["value"].get(region["type"]) or [None]:
             own_key = (key, number, label) if key in draft.spans else key
-            draft.add_span(own_key, (value["start"], value["end"]), label=label, mention=mention)
-    for relation in relations:
+            draft.add_span(own_key, where, label=label, mention=_mention(region, text))
+    for relation in task.relations:
         for step in DIRECTIONS[relation.get("direction", "right")]:
             for label in relation.get("labels") or [None]:
                 draft.add_relation([relation["from_id"], relation["to_id"]][::step], label)
     return draft
 
 
-def _text(data: dict[str, Any], names: list[str]) -> str:
-    """The export doesn't say which field was shown. It is mostly named like its tag."""
-    texts = {name: value for name, value in data.items() if isinstance(value, str)}
-    named = [texts[name] for name in [*names, "text"] if name in texts]
-    return named[0] if named else max(texts.values(), key=len, default=None) or data["text"]
+def _mention(region: dict[str, Any], text: str) -> str | None:
+    """The editor writes a line break as a backslash and an n."""
+    mention = region["value"].get("text") or None
+    return mention.replace("\\n", "\n") if mention and mention not in text else mention
+
+
+def _text_and_ranges(source: Source, task: Task, field: str) -> tuple[str, list[Range]]:
+    """The text as the annotator saw it, and where each region lies in that."""
+    content, values = task.data[field], [region["value"] for region in task.regions]
+    if isinstance(content, list):
+        return _join_dialogue([turn["text"] for turn in content], values)
+    if not isinstance(content, str):
+        raise RelexError(f"data.{field} is no text")
+    if FILE_ADDRESS.fullmatch(content):
+        content = _read_beside(source, field, content)
+    if any("startOffset" in value for value in values) or (not values and _is_html(content)):
+        if not all("globalOffsets" in value for value in values):
+            raise RelexError(
+                "a HyperText region has no globalOffsets. Export it from a newer version"
+            )
+        content, values = _TextOfHtml(content).text, [value["globalOffsets"] for value in values]
+    return content, [(whole_number(each["start"]), whole_number(each["end"])) for each in values]
+
+
+def _join_dialogue(turns: list[str], values: list[dict[str, Any]]) -> tuple[str, list[Range]]:
+    starts = [0, *accumulate(len(turn) + 1 for turn in turns)]
+
+    def offset(value: dict[str, Any], edge: str) -> int:
+        return starts[whole_number(value[edge])] + whole_number(value[f"{edge}Offset"])
+
+    return "\n".join(turns), [(offset(each, "start"), offset(each, "end")) for each in values]
+
+
+def _read_beside(source: Source, field: str, address: str) -> str:
+    """Only the file's name is used: an export mustn't make us fetch or open anything elsewhere."""
+    name = PurePosixPath(unquote(address if "?d=" in address else urlsplit(address).path)).name
+    file = source.path.parent / name
+    if "\\" in name or not file.is_file():
+        raise RelexError(f"data.{field} is a path, not a text. Put {name} beside the export")
+    return read_text(file)
+
+
+def _is_html(content: str) -> bool:
+    return bool(re.fullmatch(r"(?s)\s*<[!\w].*</\w+>\s*", content))
+
+
+class _TextOfHtml(HTMLParser):
+    """The text nodes, end to end. A line break counts as a character in the editor too."""
+
+    def __init__(self, html: str) -> None:
+        super().__init__()
+        self._parts: list[str] = []
+        self.feed(html)
+        self.close()
+        self.text = "".join(self._parts)
+
+    def handle_data(self, data: str) -> None:
+        self._parts.append(data)
+
+    def handle_starttag(self, tag: str, attrs: Any) -> None:
+        if tag == "br":
+            self._parts.append("\n")

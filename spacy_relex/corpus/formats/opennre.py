@@ -10,22 +10,21 @@ from ..tokens import Tokens
 
 
 def recognise(source: Source) -> bool:
-    return {"h", "t"} <= source.keys
+    """FewRel has the same two keys, with lists under them."""
+    return "t" in source.keys and any(isinstance(item.get("h"), dict) for _, item in source.items)
 
 
 def read(source: Source) -> Iterator[Record]:
-    return read_items(source.items, _draft, source.report)
+    return read_items(source.respelled("token", "text", "relation"), _draft, source.report)
 
 
 def _draft(place: str, item: dict[str, Any]) -> Draft:
-    tokens = Tokens(item["token"]) if "token" in item else None
-    text, words = (tokens.text, tokens.words) if tokens else (item["text"], None)
-    draft = Draft(text, place, tokens=words, complete=False)
+    text = item.get("token") or item.get("text") or item["sentence"]
+    draft = Draft(text if isinstance(text, str) else Tokens(text), place, complete=False)
     for role in "ht":
         arg = item[role]
-        where = tokens.range(*arg["pos"]) if tokens else arg["pos"]
         draft.add_span(
-            role, where, label=arg.get("type"), mention=arg.get("name"), kb_id=arg.get("id")
+            role, arg["pos"], label=arg.get("type"), mention=arg.get("name"), kb_id=arg.get("id")
         )
     # The manually checked test sets list all of a pair's labels.
     for label in item.get("anno_relation_list") or [item["relation"]]:

@@ -3,32 +3,42 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ...errors import RelexError
 from ..draft import Draft, read_items
 from ..record import Record
 from ..source import Source
 
 
 def recognise(source: Source) -> bool:
-    is_task = "text" in source.keys and bool({"answer", "_input_hash"} & source.keys)
     inner = set(source.inner_keys("relations"))
-    return "args" not in inner and (is_task or bool({"child", "child_span"} & inner))
+    is_task = {"answer", "_input_hash"} & source.keys or {"child", "child_span"} & inner
+    return "text" in source.keys and "args" not in inner and bool(is_task)
 
 
 def read(source: Source) -> Iterator[Record]:
-    """Of several accepted answers for one text, the last counts."""
+    """Of several accepted answers for one text, the last that looked at relations counts."""
     latest: dict[str, tuple[str, dict[str, Any]]] = {}
     for place, item in source.items:
         if (answer := item.get("answer", "accept")) != "accept":
             source.report.left_out[f"tasks with the answer {answer!r}"].append(place)
             continue
+        kept = place, item
         if earlier := latest.get(text := str(item.get("text"))):
-            source.report.left_out["earlier annotations of the same text"].append(earlier[0])
-        latest[text] = place, item
+            dropped, kept = sorted([earlier, kept], key=lambda each: _asks_for_relations(each[1]))
+            source.report.left_out["earlier annotations of the same text"].append(dropped[0])
+        latest[text] = kept
     return read_items(latest.values(), _draft, source.report)
 
 
+def _asks_for_relations(task: dict[str, Any]) -> bool:
+    """A task that was shown in another interface, such as that for entities, denies no relation."""
+    is_shown = task.get("_view_id", "relations") in ("relations", "review", "blocks")
+    return bool(task.get("relations")) or (is_shown and "relations" in task)
+
+
 def _draft(place: str, item: dict[str, Any]) -> Draft:
-    draft = Draft(item["text"], place, id=item.get("id"), meta=item.get("meta"))
+    complete = _asks_for_relations(item)
+    draft = Draft(item["text"], place, id=item.get("id"), meta=item.get("meta"), complete=complete)
     spans, tokens = item.get("spans") or [], item.get("tokens") or []
 
     def add(span: dict[str, Any]) -> tuple:
@@ -40,8 +50,13 @@ def _draft(place: str, item: dict[str, Any]) -> Draft:
     def argument(relation: dict[str, Any], role: str) -> tuple:
         """An argument that is no listed span is a bare token."""
         if given := relation.get(f"{role}_span"):
-            return listed.get((given["start"], given["end"])) or add(given)
-        return by_last_token.get(relation[role]) or add(tokens[relation[role]])
+            key = given["start"], given["end"], given.get("label")
+            return key if key in draft.spans else listed.get(key[:2]) or add(given)
+        if (token := relation[role]) not in by_last_token and token not in range(len(tokens)):
+            raise RelexError(
+                f"a relation has no head_span or child_span, and its token {token} does not exist"
+            )
+        return by_last_token.get(token) or add(tokens[token])
 
     listed = {key[:2]: key for key in map(add, spans)}
     by_last_token = {span.get("token_end"): add(span) for span in spans}

@@ -1,73 +1,67 @@
 """A table with one pair in each row: by offsets, by names, or by tags in the text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from ...errors import RelexError, listing
 from ..draft import Draft, read_items
+from ..folders import content_suffix
+from ..labels import NO, YES
 from ..locating import TAG, locate_names, remove_tags
 from ..record import Record
 from ..report import Report
 from ..source import Source
-from ..tables import SUFFIXES, TEXT_COLUMNS, read_table
+from ..tables import SUFFIXES, TEXT_COLUMNS, Row, open_table
+from .columns import COLUMNS, LABELS, ROLES, find_columns
 
-ROLES = {
-    "head": ["head", "subject", "subj", "e1", "entity1", "ent1", "arg1", "source", "h"],
-    "tail": ["tail", "object", "obj", "e2", "entity2", "ent2", "arg2", "target", "t"],
-}
-PARTS = {
-    "": ["", "text", "name", "mention"],
-    "_start": ["start", "begin", "start_char"],
-    "_end": ["end", "end_char"],
-    "_type": ["type", "label"],
-    "_id": ["id", "kb_id"],
-}
-COLUMNS = {
-    **TEXT_COLUMNS,
-    "label": ["label", "relation", "relation_type", "relation_label", "predicate", "rel", "class"],
-    **{
-        role + part: [name + ending for name in names for ending in endings]
-        for role, names in ROLES.items()
-        for part, endings in PARTS.items()
-    },
-}
+#: The columns by which the header row is found.
+REQUIRED = {"text": TEXT_COLUMNS["text"], "label": LABELS}
 
 
 def recognise(source: Source) -> bool:
-    if source.columns or source.path.suffix.lower() in SUFFIXES:
+    if source.path.is_dir() or source.keys:
+        return False
+    if source.columns or content_suffix(source.path) in SUFFIXES:
         return True
     try:
-        return next(read_table(source.path, COLUMNS, ["text", "label"]), None) is not None
+        return next(open_table(source.path, REQUIRED, [*REQUIRED]), None) is not None
     except RelexError:
         return False
 
 
 def read(source: Source) -> Iterator[Record]:
-    if unknown := source.columns.keys() - COLUMNS.keys():
+    if unknown := source.columns.keys() - set(COLUMNS):
         raise RelexError(f"--column takes {listing(COLUMNS, 99)}, not {listing(unknown)}.")
-    taken = {heading.casefold() for heading in source.columns.values()}
-    columns = {name: [each for each in COLUMNS[name] if each not in taken] for name in COLUMNS}
-    columns |= {name: [heading] for name, heading in source.columns.items()}
+    required = REQUIRED | {name: [heading] for name, heading in source.columns.items() if heading}
     advice = " Name other headings as in --column label=HEADING."
-    rows = read_table(source.path, columns, ["text", "label", *source.columns], advice)
-    return read_items(rows, partial(_draft, source.report), source.report)
+    rows = []
+    for row in open_table(source.path, required, [*required], advice):
+        if row.problem:
+            source.report.refuse("malformed rows", row.place, row.problem.rstrip("."))
+        else:
+            rows.append(row)
+    make = partial(_draft, source.report, find_columns(rows, source.columns) if rows else {})
+    return read_items(((row.place, row) for row in rows), make, source.report)
 
 
-def _draft(report: Report, place: str, row: dict[str, str]) -> Draft | None:
-    text = row["text"].replace("\r\n", "\n")
-    cells = {name: cell.strip() for name, cell in row.items() if cell.strip()}
-    if "label" not in cells:
-        report.left_out["rows without a label"].append(place)
-        return None
+def _draft(report: Report, columns: Mapping[str, int], place: str, row: Row) -> Draft | None:
+    text = row.values[columns["text"]].replace("\r\n", "\n")
+    cells = {name: cell for name, at in columns.items() if (cell := row.values[at].strip())}
+    for name in ("label", "verdict"):
+        if name in columns and name not in cells:
+            report.left_out[f"rows without a {name}"].append(place)
+            return None
     ranges: Sequence[Sequence]
     if TAG.search(text):
         text, ranges = remove_tags(text)
+        for role, (start, end) in zip(ROLES, ranges, strict=True):
+            cells.setdefault(role, text[start:end])
     elif any(f"{role}_start" in cells for role in ROLES):
         ranges = [(cells[f"{at}_start"], cells[f"{at}_end"]) for at in ROLES]
-    elif cells.keys() >= ROLES.keys():
+    elif cells.keys() >= set(ROLES):
         ranges = locate_names(text, cells["head"], cells["tail"], report, place)
     else:
-        raise ValueError(
+        raise RelexError(
             "the row has no pair: neither <e1> and <e2> tags, nor the columns head_start, "
             "head_end, tail_start and tail_end, nor head and tail. Name other headings as in "
             "--column head=HEADING"
@@ -76,5 +70,11 @@ def _draft(report: Report, place: str, row: dict[str, str]) -> Draft | None:
     for role, where in zip(ROLES, ranges, strict=True):
         label, kb_id = cells.get(f"{role}_type"), cells.get(f"{role}_id")
         draft.add_span(role, where, label=label, mention=cells.get(role), kb_id=kb_id)
-    draft.add_relation(list(ROLES), cells["label"])
+    if NO.fullmatch(verdict := cells.get("verdict", "yes")):
+        report.repaired["rows whose verdict is no, read as no relation"].append(place)
+        draft.add_relation(ROLES, "no_relation")
+    elif YES.fullmatch(verdict):
+        draft.add_relation(ROLES, cells["label"])
+    else:
+        raise RelexError(f"the verdict {verdict!r} is none of 1, 0, -1, true, false, yes and no")
     return draft

@@ -10,18 +10,20 @@ from ..tokens import Tokens
 
 
 def recognise(source: Source) -> bool:
-    return {"tokens", "entities"} <= source.keys
+    return source.has("tokens", "entities")
 
 
 def read(source: Source) -> Iterator[Record]:
-    return read_items(source.items, _draft, source.report)
+    return read_items(source.respelled("tokens", "entities", "relations"), _draft, source.report)
 
 
 def _draft(place: str, item: dict[str, Any]) -> Draft:
-    tokens = Tokens(item["tokens"])
-    draft = Draft(tokens.text, place, id=item.get("orig_id"), tokens=tokens.words)
+    relations = item.get("relations")
+    draft = Draft(
+        Tokens(item["tokens"]), place, id=item.get("orig_id"), complete=relations is not None
+    )
     for number, entity in enumerate(item["entities"]):
-        draft.add_span(number, tokens.range(entity["start"], entity["end"]), label=entity["type"])
-    for relation in item["relations"]:
+        draft.add_span(number, (entity["start"], entity["end"]), label=entity["type"])
+    for relation in relations or ():
         draft.add_relation([relation["head"], relation["tail"]], relation["type"])
     return draft

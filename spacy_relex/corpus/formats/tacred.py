@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ...errors import RelexError
 from ..draft import Draft, read_items
+from ..offsets import whole_number
 from ..record import Record
 from ..source import Source
 from ..tokens import Tokens
@@ -16,23 +18,22 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Record]:
-    return read_items(source.items, _draft, source.report)
+    return read_items(source.respelled("token", "relation"), _draft, source.report)
 
 
 def _draft(place: str, item: dict[str, Any]) -> Draft:
     tokens = Tokens(item["token"])
     draft = Draft(
-        tokens.text,
+        tokens,
         place,
         id=item.get("id"),
-        tokens=tokens.words,
         tags=item.get("stanford_pos"),
         heads=to_forest([int(head) for head in item.get("stanford_head", ())]) or None,
         deps=item.get("stanford_deprel"),
         complete=False,
     )
     for role in (role for role in ROLES if f"{role}_start" in item):
-        where = tokens.range(int(item[f"{role}_start"]), int(item[f"{role}_end"]) + 1)
+        where = whole_number(item[f"{role}_start"]), whole_number(item[f"{role}_end"]) + 1
         # The n-ary files give no types. Each of their roles is filled by one kind of entity.
         draft.add_span(role, where, label=item.get(f"{role}_type", role.upper()))
     draft.add_relation(list(draft.spans), item["relation"])
@@ -46,7 +47,7 @@ def to_forest(heads: Sequence[int]) -> list[int]:
     So does one token of each cycle, from the root.
     """
     if not all(-1 <= head <= len(heads) for head in heads):
-        raise ValueError("a head lies outside the text")
+        raise RelexError("a head lies outside the text")
     root = heads.index(0) if 0 in heads else 0
     parents, anchor = [], root
     for token, head in enumerate(heads):

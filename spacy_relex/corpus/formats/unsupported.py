@@ -1,0 +1,46 @@
+"""Saying what a file is, where it is nothing that we read."""
+
+import re
+from collections.abc import Collection
+
+from ...errors import RelexError, listing
+from ..folders import list_folder
+from ..source import Source
+from ..tables import plain_heading
+
+LABEL_STUDIO_ADVICE = "drops relations. Export the project as JSON, in full"
+#: What a file that starts like this is.
+SIGNATURES = {
+    r"PAR1": "this is a Parquet file, which isn't read as a corpus. Save it as CSV",
+    r"(?s)PK\x03\x04.*(xl/|opendocument)|\ufffd+\x11": "this is a spreadsheet. Save it as CSV",
+    r"#FORMAT=WebAnno": "this is WebAnno TSV, which isn't read",
+    r"<(\?xml|!DOCTYPE)": "this is XML, which isn't read",
+    r"\w+\|t\|": "this is PubTator's format, which isn't read",
+}
+
+
+def refuse_known(source: Source) -> None:
+    """Refuse the files that one of our readers would take for its own, and misread."""
+    for signature, message in SIGNATURES.items():
+        if re.match(signature, source.start):
+            raise RelexError(f"{source.path}: {message}.")
+    headings = set(map(plain_heading, re.split(r'[,;\t"]', source.start.partition("\n")[0])))
+    is_table = not (source.start.startswith(("{", "[")) or source.columns)
+    if is_table and {"annotationid", "annotator"} <= headings and "relation" not in headings:
+        raise RelexError(f"{source.path}: Label Studio's CSV export {LABEL_STUDIO_ADVICE}.")
+
+
+def unknown_format(source: Source, formats: Collection[str]) -> RelexError:
+    """The error for a file that no reader recognises."""
+    if {"annotation_id", "annotator"} <= source.keys:
+        return RelexError(f"{source.path}: Label Studio's JSON-MIN {LABEL_STUDIO_ADVICE}.")
+    if source.keys:
+        found = f"JSON with the keys {listing(source.keys)}"
+    elif source.path.is_dir():
+        found = f"a folder of {list_folder(source.path, ()).describe_left_out() or 'nothing'}"
+    else:
+        found = "this"
+    return RelexError(
+        f"{source.path}: {found} is in no format that we read. The formats are "
+        f"{listing(formats, 99)}. If it is in one of them, name that with --format."
+    )
