@@ -39,7 +39,7 @@ def default_config() -> dict[str, Any]:
     package = find_spec("spacy_relex")
     assert package and package.origin
     preset = Config().from_disk(Path(package.origin).parent / "presets" / "fast.cfg")
-    own = {"bags": None, "overwrite_ents": False, "wrong_spans": 0.0}
+    own = {"bags": None, "overwrite_ents": False, "wrong_spans": 0.0, "assume_related": False}
     return shared_settings() | own | {"model": preset["components"]["relation_extractor"]["model"]}
 
 
@@ -55,12 +55,13 @@ def make_relation_extractor(
     bags: Literal["at_least_one", "attention", "mean"] | None,
     overwrite_ents: bool,
     wrong_spans: float,
+    assume_related: bool,
     scorer: Callable | None,
 ) -> Any:
     settings = {key: value for key, value in locals().items() if key != "nlp"}
     from spacy_relex.component import RelationExtractor
 
-    return RelationExtractor(nlp.vocab, **settings)
+    return RelationExtractor(nlp, **settings)
 
 
 @Language.factory(
@@ -86,7 +87,7 @@ def make_zero_shot_extractor(
     settings = {key: value for key, value in locals().items() if key != "nlp"}
     from spacy_relex.zero_shot.component import ZeroShotExtractor
 
-    return ZeroShotExtractor(**settings)
+    return ZeroShotExtractor(nlp, **settings)
 
 
 @Language.factory("mention_finder", assigns=["doc.ents"])
@@ -94,6 +95,20 @@ def make_mention_finder(nlp: Language, name: str) -> Any:
     from spacy_relex.mentions import MentionFinder
 
     return MentionFinder(nlp, name)
+
+
+@Language.factory("hide_white_space")
+def make_white_space_hider(nlp: Language, name: str) -> Callable:
+    from spacy_relex.white_space import hide_white_space
+
+    return hide_white_space
+
+
+@Language.factory("restore_white_space")
+def make_white_space_restorer(nlp: Language, name: str) -> Callable:
+    from spacy_relex.white_space import restore_white_space
+
+    return restore_white_space
 
 
 # spaCy's rel_component tutorial has the same factory name. Whoever imported it means to use it.

@@ -39,7 +39,7 @@ def main(corpus: Path, descriptions: Path, output: Path) -> None:
 
 
 def seconds(nlp: spacy.Language, corpus: Path) -> float:
-    docs = [example.predicted for example in read_examples(corpus / "test.jsonl", nlp, limit=30)]
+    docs = [example.predicted for example in read_examples(corpus / "test.jsonl", nlp)][:30]
     return seconds_on_copies(nlp.pipe, docs, 1)
 
 

@@ -15,11 +15,14 @@ from thinc.api import Model, PyTorchShim, torch2xp, xp2torch
 from thinc.util import get_torch_default_device
 
 from .candidates import Candidates
+from .embed import EMBED_NAME
 from .errors import RelexError
 from .gold import Lesson
+from .layout import Ints, Layout
 from .nn.bags import Bags
 from .nn.batch import Batch, Gold, Predictor, Task
 from .transformer.marks import mark_spans
+from .white_space import without_white_space
 
 # torch's thread pool doesn't survive a fork: a child that uses it waits for ever.
 if hasattr(os, "register_at_fork"):
@@ -32,6 +35,8 @@ class PredictorShim(PyTorchShim):
     def __init__(self, make_predictor: Callable[[Task], Predictor]) -> None:
         super().__init__(None)
         self.make_predictor = make_predictor
+        # thinc forgets the chosen device in any other thread.
+        self._device = get_torch_default_device()
 
     @property
     def predictor(self) -> Predictor:
@@ -39,7 +44,7 @@ class PredictorShim(PyTorchShim):
 
     def build(self, task: Task) -> None:
         self.cfg = {"task": list(task)}
-        self._model = self.make_predictor(task).to(get_torch_default_device())
+        self._model = self.make_predictor(task).to(self._device)
         if task.arity != 2 and self.predictor.pairs_only:
             raise RelexError(
                 f"The relations have {task.arity} arguments, and this network takes only pairs. "
@@ -120,10 +125,14 @@ def _forward(model: Model, task: Candidates | Lesson, is_train: bool) -> tuple[A
     shim, xp = get_shim(model), model.ops.xp
     candidates = task.candidates if isinstance(task, Lesson) else task
     tok2vec, layout = model.get_ref("tok2vec"), candidates.layout
-    docs = mark_spans(layout) if tok2vec.attrs.get("mark_spans") else list(layout.docs)
+    docs, rows = _encoder_input(tok2vec, layout)
     vectors, backprop_tok2vec = tok2vec(docs, is_train)
-    joined = xp.ascontiguousarray(vectors[0]) if len(docs) == 1 else xp.concatenate(vectors)
-    tokens = xp2torch(joined, requires_grad=is_train)
+    # A transformer gives an empty Doc an array of another width.
+    filled = [each for each in vectors if len(each)]
+    joined = xp.ascontiguousarray(filled[0]) if len(filled) == 1 else xp.concatenate(filled)
+    device = next(shim.predictor.parameters()).device
+    encoded = xp2torch(joined, requires_grad=is_train, device=device)
+    tokens = encoded if rows is None else encoded[torch.as_tensor(rows, device=device)]
 
     def tensor(array: np.ndarray | None) -> Any:
         return None if array is None else torch.as_tensor(array, device=tokens.device)
@@ -143,11 +152,30 @@ def _forward(model: Model, task: Candidates | Lesson, is_train: bool) -> tuple[A
 
     def backprop(d_loss: float) -> None:
         (loss * d_loss).backward()
-        assert tokens.grad is not None
+        assert encoded.grad is not None
         ends = np.cumsum([len(doc) for doc in docs])
-        backprop_tok2vec(xp.split(torch2xp(tokens.grad), ends[:-1].tolist()))
+        backprop_tok2vec(xp.split(torch2xp(encoded.grad), ends[:-1].tolist()))
 
     return loss.item(), backprop
+
+
+def find_listeners(model: Model) -> list[Model]:
+    """The layers that take their output from a shared encoder."""
+    return [node for node in model.walk() if hasattr(node, "upstream_name")]
+
+
+def _encoder_input(tok2vec: Model, layout: Layout) -> tuple[list[Doc], Ints | None]:
+    """The Docs to encode. If they have white space, also the rows of the output that are words."""
+    if tok2vec.attrs.get("mark_spans"):
+        return mark_spans(layout), None
+    # A lookup reads no neighbours, and a listener must be given the Docs that its encoder saw.
+    if tok2vec.name == EMBED_NAME or find_listeners(tok2vec):
+        return list(layout.docs), layout.word_tokens if layout.has_white_space else None
+    docs = [without_white_space(doc) for doc in layout.docs]
+    has_words = np.diff(layout.doc_starts) > 0
+    return [
+        doc if kept else Doc(doc.vocab) for doc, kept in zip(docs, has_words, strict=True)
+    ], None
 
 
 def _arrays(candidates: Candidates, needs_parse: bool) -> list[np.ndarray | None]:

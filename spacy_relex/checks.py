@@ -1,14 +1,14 @@
 """Checks for set-ups that would otherwise give no relations, or wrong ones, in silence."""
 
-import gc
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
-from thinc.api import Model, to_numpy
+from thinc.api import to_numpy
 
+from .bridge import find_listeners
 from .candidates import Suggester
 from .errors import RelexError, listing
 from .pipelines import recognisers
@@ -19,24 +19,12 @@ ONTONOTES = frozenset(
     "CARDINAL DATE EVENT FAC GPE LANGUAGE LAW LOC MONEY NORP ORDINAL ORG PERCENT PERSON PRODUCT "  # noqa: SIM905
     "QUANTITY TIME WORK_OF_ART".split()
 )
+#: An encoder's output may differ by this share from its fingerprint, as it does in bfloat16.
+ROUNDING = 0.1
 
 
-def _find_pipeline(pipe: object, doc: Doc) -> Language | None:
-    """The pipeline in which a component is processing a Doc.
-
-    spaCy doesn't tell a sourced component where it has gone. The search takes milliseconds, so
-    its callers remember what they learn from it.
-    """
-    for item in gc.get_objects():
-        is_host = issubclass(type(item), Language) and getattr(item, "vocab", None) is doc.vocab
-        if is_host and any(component is pipe for _, component in item.components):
-            return item
-    return None
-
-
-def _offered_labels(pipe: object, doc: Doc) -> list[list[str]]:
-    """The labels of each recogniser in the component's pipeline."""
-    nlp = _find_pipeline(pipe, doc)
+def _offered_labels(nlp: Language | None) -> list[list[str]]:
+    """The labels of each recogniser in the pipeline."""
     return [nlp.pipe_labels.get(name, []) for name in recognisers(nlp)] if nlp else []
 
 
@@ -50,12 +38,15 @@ class LabelCheck:
     def __init__(self) -> None:
         self._harmless: set[tuple[int, str]] = set()
 
-    def __call__(self, pipe: object, suggester: Suggester, doc: Doc, spans: Sequence[Span]) -> None:
+    def __call__(
+        self, find_host: Callable[[], Language | None], suggester: Suggester, spans: Sequence[Span]
+    ) -> None:
+        doc = spans[0].doc
         known, renamed = set(suggester.schema.entity_types), suggester.entity_labels
         labels = {entity_type(span, renamed) for span in spans}
         if any((id(doc.vocab), label) in self._harmless for label in labels):
             return
-        offered = _offered_labels(pipe, doc)
+        offered = _offered_labels(find_host())
         for scheme in ({label for group in offered for label in group}, ONTONOTES):
             scheme = {renamed.get(label, label) for label in scheme}
             if scheme & known and scheme & labels:
@@ -68,9 +59,9 @@ class LabelCheck:
         )
 
 
-def require_entity_types(pipe: object, suggester: Suggester, doc: Doc) -> None:
+def require_entity_types(nlp: Language | None, suggester: Suggester) -> None:
     """Refuse a type that none of the pipeline's recognisers has, if they all list their labels."""
-    offered = _offered_labels(pipe, doc)
+    offered = _offered_labels(nlp)
     labels = {suggester.entity_labels.get(label, label) for group in offered for label in group}
     if offered and all(offered) and (unknown := set(suggester.schema.entity_types) - labels):
         raise RelexError(
@@ -90,14 +81,16 @@ class EncoderCheck:
         self._encoder: TrainablePipe | None = None
         self._approved: int | None = None
 
-    def __call__(self, pipe: TrainablePipe, doc: Doc) -> None:
+    def __call__(
+        self, pipe: TrainablePipe, find_host: Callable[[], Language | None], doc: Doc
+    ) -> None:
         if self._approved == id(doc.vocab):
             return
-        if _listeners(pipe) and (nlp := _find_pipeline(pipe, doc)):
-            encoder = _find_encoder(pipe, nlp)
+        if find_listeners(pipe.model) and (nlp := find_host()):
+            encoder = find_encoder(pipe, nlp)
             expected = self.fingerprint(pipe)
             found = encoder and _fingerprint(pipe, encoder)
-            if not found or (expected and not np.allclose(found, expected, atol=0.02)):
+            if not found or (expected and not _is_near(found, expected)):
                 raise RelexError(
                     f"{pipe.name} listens to a shared encoder, and this pipeline doesn't run the "
                     "one that it was trained with. Before you source it, give it its own copy: "
@@ -109,24 +102,25 @@ class EncoderCheck:
     def remember(self, pipe: TrainablePipe, nlp: Language | None) -> None:
         """Note the encoder that the model is about to be trained with."""
         self.expected, self._approved = None, None
-        self._encoder = _find_encoder(pipe, nlp) if nlp else None
+        self._encoder = find_encoder(pipe, nlp) if nlp else None
 
     def forget(self) -> None:
         """Training changes the encoder, so a saved fingerprint no longer holds."""
         self.expected = None
 
     def fingerprint(self, pipe: TrainablePipe) -> list[float] | None:
-        if not _listeners(pipe):
+        if not find_listeners(pipe.model):
             return None
         return self.expected or (self._encoder and _fingerprint(pipe, self._encoder))
 
 
-def _listeners(pipe: TrainablePipe) -> list[Model]:
-    return [node for node in pipe.model.walk() if hasattr(node, "upstream_name")]
+def _is_near(found: list[float], expected: list[float]) -> bool:
+    return bool(np.linalg.norm(np.subtract(found, expected)) <= ROUNDING * np.linalg.norm(expected))
 
 
-def _find_encoder(pipe: TrainablePipe, nlp: Language) -> TrainablePipe | None:
-    wanted = _listeners(pipe)
+def find_encoder(pipe: TrainablePipe, nlp: Language) -> TrainablePipe | None:
+    """The component of the pipeline that this one listens to."""
+    wanted = find_listeners(pipe.model)
     for _, component in nlp.pipeline:
         if any(listener in wanted for listener in getattr(component, "listeners", ())):
             return component if isinstance(component, TrainablePipe) else None

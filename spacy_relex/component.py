@@ -2,33 +2,38 @@
 
 import warnings
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.training import Example, validate_examples, validate_get_examples
-from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 from wasabi import msg
 
 from . import saving
 from .augment import draw_wrong_spans, join_at_random
-from .bridge import get_shim, initialize_tok2vec
+from .bridge import find_listeners, get_shim, initialize_tok2vec
 from .candidates import Candidates, Scored, Suggester
-from .checks import EncoderCheck
+from .checks import EncoderCheck, find_encoder
 from .decisions import check_threshold
+from .entity_mapping import derive_entity_labels
 from .errors import RelexError, listing
 from .extractor import Extractor
 from .gold import Annotation, make_lesson
 from .nn.bags import Strategy
 from .nn.batch import Task
 from .relation import Relation
-from .rules import Overrides
 from .schema import Schema
-from .survey import Survey, survey
+from .survey import NO_RELATIONS, Survey, require_negatives, survey
 from .table import TableSuggester
+from .transformer.passages import widen_passages
+
+#: A new model that has been shown this many examples and no relation stops the training.
+PATIENCE = 1000
 
 
 class RelationExtractor(Extractor, TrainablePipe):
@@ -36,20 +41,20 @@ class RelationExtractor(Extractor, TrainablePipe):
 
     def __init__(
         self,
-        vocab: Vocab,
+        nlp: Language,
         model: Model,
         name: str,
         *,
-        candidates: Overrides,
         bags: Strategy | None,
         overwrite_ents: bool,
         wrong_spans: float,
+        assume_related: bool,
         **settings: Any,
     ) -> None:
         get_shim(model)
-        TrainablePipe.__init__(self, vocab, model, name)
-        Extractor.__init__(self, **settings)
-        self.overrides = candidates
+        TrainablePipe.__init__(self, nlp.vocab, model, name)
+        Extractor.__init__(self, nlp, name, **settings)
+        self.assume_related = assume_related
         self.bags = bags
         self.overwrite_ents = overwrite_ents
         self.wrong_spans = wrong_spans
@@ -57,6 +62,8 @@ class RelationExtractor(Extractor, TrainablePipe):
         self.encoder_check = EncoderCheck()
         self._added_labels: list[str] = []
         self._known_misses: set[str] | None = set()
+        #: How many examples a new model has seen before its first relation. None from then on.
+        self._n_without_relations: int | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -90,14 +97,25 @@ class RelationExtractor(Extractor, TrainablePipe):
             return 0
         if self.schema:
             raise RelexError(
-                f"Can't add {label!r}: labels are fixed when the model is initialised."
+                f"Can't add {label!r}: a model's labels are fixed when it is initialised. Train a "
+                "new one on the old and the new annotations together."
             )
         self._added_labels.append(label)
         return 1
 
     def judge(self, candidates: Candidates) -> Scored:
-        self.encoder_check(self, candidates.layout.docs[0])
-        return Scored(candidates, *self.model.predict(candidates))
+        self.encoder_check(self, self.find_host, candidates.layout.docs[0])
+        scored = Scored(candidates, *self.model.predict(candidates))
+        if not self.assume_related:
+            return scored
+        best = np.where(candidates.allowed, scored.scores, -1).argmax(axis=1, keepdims=True)
+        return replace(
+            scored, favoured=scored.favoured | (best == np.arange(scored.scores.shape[1]))
+        )
+
+    def settings(self) -> dict[str, Any]:
+        own = {"overwrite_ents": self.overwrite_ents, "assume_related": self.assume_related}
+        return super().settings() | own
 
     def update(
         self,
@@ -112,14 +130,19 @@ class RelationExtractor(Extractor, TrainablePipe):
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, "RelationExtractor.update")
-        if not any(len(example.predicted) for example in examples):
-            return losses
         annotations = [Annotation(example, self.spans_key) for example in examples]
+        self._require_relations(annotations)
+        # A shared encoder waits for an answer from each listener, if only for one of zeros.
+        is_awaited = bool(find_listeners(self.model))
+        if not any(len(each.doc) and (each.is_annotated or is_awaited) for each in annotations):
+            return losses
         if self.wrong_spans and not self.predicts_types:
             for each in annotations:
                 each.spans += draw_wrong_spans(each, self.spans_key, self.wrong_spans)
         lesson = make_lesson(annotations, self.suggester, join_at_random(annotations), self.bags)
         self._report_misses(lesson.missed)
+        if not (lesson.candidates.has_work or is_awaited):
+            return losses
         self.encoder_check.forget()
         set_dropout_rate(self.model, drop)
         loss, backprop = self.model.begin_update(lesson)
@@ -128,6 +151,14 @@ class RelationExtractor(Extractor, TrainablePipe):
             self.finish_update(sgd)
         losses[self.name] += loss
         return losses
+
+    def _require_relations(self, annotations: list[Annotation]) -> None:
+        if self._n_without_relations is None or any(each.relations for each in annotations):
+            self._n_without_relations = None
+        elif self._n_without_relations >= PATIENCE:
+            raise RelexError(NO_RELATIONS)
+        else:
+            self._n_without_relations += len(annotations)
 
     def _report_misses(self, missed: list[Relation]) -> None:
         """Warn, once, of gold relations that `initialize` hasn't counted as out of reach."""
@@ -151,6 +182,12 @@ class RelationExtractor(Extractor, TrainablePipe):
         """Learn the labels and candidate rules from the examples, and build the network."""
         validate_get_examples(get_examples, "RelationExtractor.initialize")
         annotations = [Annotation(example, self.spans_key) for example in get_examples()]
+        annotations = [each for each in annotations if each.is_annotated] or annotations
+        if nlp and self.name in nlp.component_names and not self.predicts_types:
+            self.entity_labels = derive_entity_labels(
+                nlp, self.name, annotations, self.spans_key, self.entity_labels
+            )
+            self.update_config()
         found = survey(
             annotations,
             labels=[*self._added_labels, *(labels or [])],
@@ -159,7 +196,11 @@ class RelationExtractor(Extractor, TrainablePipe):
             overrides=self.overrides,
             predicts_types=self.predicts_types,
         )
+        # Labels are listed where these examples are only a sample, which shows nothing of the rest.
+        if not (self.assume_related or labels or self._added_labels):
+            require_negatives(annotations, found.schema.rules)
         self.set_schema(found.schema)
+        self._n_without_relations = 0
         sample = list(islice((each.doc for each in annotations if len(each.doc)), 10))
         schema, shim = found.schema, get_shim(self.model)
         width = initialize_tok2vec(self.model, sample)
@@ -198,8 +239,11 @@ class RelationExtractor(Extractor, TrainablePipe):
         if self.bags and schema.predicts_types:
             raise RelexError("A model that predicts entity types can't train on bags.")
         self.schema = schema
+        encoder = (nlp := self.find_host()) and find_encoder(self, nlp)
+        widen_passages((encoder or self).model, schema.rules)
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        self.update_config()
         return saving.pack(self._dump())
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
@@ -209,6 +253,7 @@ class RelationExtractor(Extractor, TrainablePipe):
         Path(path).mkdir(parents=True, exist_ok=True)
         for name, data in self._dump().items():
             Path(path, name).write_bytes(data)
+        self.save_config(Path(path))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         return self._load(lambda name: Path(path, name).read_bytes(), str(path))

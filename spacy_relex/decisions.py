@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from spacy.tokens import Doc, Span
 
 from .candidates import Scored
 from .errors import RelexError
+from .layout import Bools, Ints
 from .relation import Relation
 from .schema import Schema
 
@@ -32,24 +34,39 @@ def check_threshold(threshold: Threshold, schema: Schema | None) -> None:
 
 def decide(scored: Scored, schema: Schema, threshold: Threshold) -> dict[Doc, list[Relation]]:
     """The accepted relations of each Doc."""
-    accepted = scored.favoured
-    if threshold is not None:
-        check_threshold(threshold, schema)
-        if not isinstance(threshold, Mapping):
-            threshold = dict.fromkeys(schema.labels, threshold)
-        cuts = np.array([threshold.get(label, np.nan) for label, _ in schema.classes])
-        passed = (scored.scores >= cuts) & scored.candidates.allowed
-        accepted = np.where(np.isnan(cuts), accepted, passed)
-    rows, columns = np.nonzero(accepted)
-    if not schema.multi_label:
-        rows = np.unique(rows)
-        columns = np.where(accepted[rows], scored.scores[rows], -1).argmax(axis=1)
+    check_threshold(threshold, schema)
+    allowed = scored.candidates.allowed
+    rows, columns = accept(scored.scores, allowed, scored.favoured, schema, threshold)
     layout = scored.candidates.layout
     relations: list[list[Relation]] = [[] for _ in layout.docs]
     for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
         doc = layout.span_docs[scored.candidates.args[row, 0]]
         relations[doc].append(_relation(scored, schema, row, column))
     return dict(zip(layout.docs, relations, strict=True))
+
+
+def accept(
+    scores: NDArray[np.float32],
+    allowed: Bools,
+    favoured: Bools,
+    schema: Schema,
+    threshold: Threshold,
+) -> tuple[Ints, Ints]:
+    """The candidate and the class of each accepted relation. Tuning decides by this rule too.
+
+    The arrays are (candidates, classes). For a label without a threshold, `favoured` decides.
+    """
+    accepted = favoured
+    if threshold is not None:
+        if not isinstance(threshold, Mapping):
+            threshold = dict.fromkeys(schema.labels, threshold)
+        cuts = np.array([threshold.get(label, np.nan) for label, _ in schema.classes])
+        accepted = np.where(np.isnan(cuts), favoured, (scores >= cuts) & allowed)
+    rows, columns = np.nonzero(accepted)
+    if not schema.multi_label:
+        rows = np.unique(rows)
+        columns = np.where(accepted[rows], scores[rows], -1).argmax(axis=1)
+    return rows, columns
 
 
 def list_candidates(scored: Scored, schema: Schema) -> dict[Doc, list[Candidate]]:

@@ -15,6 +15,7 @@ from .hypernyms import N_HYPERNYMS, Hypernyms
 
 Embed = Model[list[Doc], list[Floats2d]]
 
+EMBED_NAME = "relex_embed"
 #: Attributes that come from other components.
 PREDICTED = {"TAG": "tagger", "POS": "tagger", "MORPH": "morphologizer", "DEP": "parser"}
 #: Attributes that give the word away, and so are hidden by word dropout.
@@ -43,7 +44,7 @@ def build_embed(
         raise RelexError(f"Embed needs one of `rows` and `widths` for each of {attrs}.")
     shapes = [*zip(widths, rows, strict=True), *[(hypernym_width, 5000)] * bool(hypernyms)]
     return Model(
-        "relex_embed",
+        EMBED_NAME,
         _forward,
         init=_initialize,
         layers=[HashEmbed(width, n_rows, seed=seed) for seed, (width, n_rows) in enumerate(shapes)],

@@ -17,6 +17,7 @@ from .scoring.joint import score_joint
 from .scoring.relations import score_extractor, score_relations
 from .scoring.semeval import score_semeval
 from .streams import progress
+from .white_space import pipe_words
 
 METRICS: dict[str, Callable[..., dict[str, Any]]] = {
     "micro": score_extractor,
@@ -83,5 +84,7 @@ def predict(nlp: Language, corpus: Path) -> list[Example]:
     examples = list(
         progress(read_examples(corpus, nlp, given_spans=not finds_spans(nlp)), "Reading")
     )
-    docs = progress(nlp.pipe(example.predicted for example in examples), "Scoring", len(examples))
+    docs = progress(
+        pipe_words(nlp, (example.predicted for example in examples)), "Scoring", len(examples)
+    )
     return [Example(doc, example.reference) for doc, example in zip(docs, examples, strict=True)]

@@ -1,18 +1,26 @@
 """What every component that fills `doc._.relations` does, whatever scores its candidates."""
 
-from collections.abc import Callable, Iterable, Iterator
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
 
+from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from .callers import calling_pipeline, emptied_settings
 from .candidates import Candidates, Scored, Suggester
 from .checks import LabelCheck
 from .decisions import Candidate, Threshold, check_threshold, decide, list_candidates
+from .escaping import escape, unescape
 from .relation import register_extensions, replace_relations
+from .rules import Overrides
 from .streams import batches, rare_collection
 
+#: The pipeline that made each component. It is kept apart, so a pickled component is no larger.
+_MAKERS: weakref.WeakKeyDictionary[Any, weakref.ref[Language]] = weakref.WeakKeyDictionary()
 #: `pipe` closes a batch at this many tokens, however large `batch_size` is.
 BATCH_TOKENS = 8192
 
@@ -25,7 +33,10 @@ class Extractor:
 
     def __init__(
         self,
+        nlp: Language,
+        name: str,
         *,
+        candidates: Overrides,
         spans_key: str | None,
         entity_labels: dict[str, str],
         symmetric: list[str],
@@ -33,14 +44,59 @@ class Extractor:
         scorer: Callable | None,
     ) -> None:
         register_extensions(take_over=True)
-        self.spans_key = spans_key
-        self.entity_labels = entity_labels
-        self.symmetric = symmetric
+        _MAKERS[self] = weakref.ref(nlp)
+        emptied = emptied_settings(name)
+        if "candidates.types" in emptied:
+            candidates = Overrides(candidates.settings | {"types": {}})
+        self.name, self.overrides, self.spans_key, self.scorer = name, candidates, spans_key, scorer
+        self.entity_labels = {} if "entity_labels" in emptied else unescape(entity_labels)
+        self.symmetric: list[str] = unescape(symmetric)
         # spacy.load() can't override null with a mapping, so that may come as a list of pairs.
-        self.threshold: Threshold = dict(threshold) if isinstance(threshold, list) else threshold
-        self.scorer = scorer
+        threshold = {} if "threshold" in emptied else unescape(threshold)
+        self._threshold: Threshold = dict(threshold) if isinstance(threshold, list) else threshold
         self._label_check = LabelCheck()
         check_threshold(self.threshold, None)
+
+    @property
+    def threshold(self) -> Threshold:
+        """None for the model's own rule, one number, or a number for some labels."""
+        return self._threshold
+
+    @threshold.setter
+    def threshold(self, threshold: Threshold) -> None:
+        check_threshold(threshold, None)
+        self._threshold = threshold
+        self.update_config()
+
+    def find_host(self) -> Language | None:
+        """The pipeline that is calling this component, or else the one that made it."""
+        maker = _MAKERS[self]() if self in _MAKERS else None
+        return calling_pipeline(self) or maker
+
+    def settings(self) -> dict[str, Any]:
+        """The settings that may have changed since the component was made, or that hold labels."""
+        threshold = self.threshold
+        return {
+            "spans_key": self.spans_key,
+            "entity_labels": self.entity_labels,
+            "symmetric": self.symmetric,
+            "threshold": list(threshold.items()) if isinstance(threshold, Mapping) else threshold,
+        }
+
+    def update_config(self) -> None:
+        """Put the present settings in the pipeline's config, from which a saved one is built."""
+        if (nlp := self.find_host()) is None:
+            return
+        for config in (nlp.get_pipe_config(name) for name, pipe in nlp.components if pipe is self):
+            config.update(escape(self.settings()))
+            if (types := self.overrides.settings.get("types")) is not None:
+                config["candidates"]["types"] = escape(list(types.items()))
+
+    def save_config(self, folder: Path) -> None:
+        """spaCy writes the config before it saves the components, so it is written once more."""
+        self.update_config()
+        if (nlp := calling_pipeline(self)) and (folder.parent / "config.cfg").exists():
+            nlp.config.to_disk(folder.parent / "config.cfg")
 
     @property
     def suggester(self) -> Suggester:
@@ -81,7 +137,7 @@ class Extractor:
         for doc in docs:
             given = suggester.given(doc)
             if given and not suggester.knows(given):
-                self._label_check(self, suggester, doc, given)
+                self._label_check(self.find_host, suggester, given)
             if len(usable := suggester.usable(doc, given)) >= suggester.min_spans:
                 busy.append(doc)
                 spans.append(usable)

@@ -14,9 +14,9 @@ from .errors import RelexError, listing
 from .layout import Bools, Ints
 from .names import entity_key
 from .nn.bags import Strategy
-from .relation import Relation, get_relations, get_unrelated, is_complete, offsets
+from .relation import Relation, get_relations, get_unrelated, is_complete
 from .schema import Schema
-from .spans import copy_span, with_arguments
+from .spans import copy_span, number_spans, with_arguments
 
 
 class Annotation:
@@ -27,13 +27,18 @@ class Annotation:
         relations, unrelated = get_relations(reference), get_unrelated(reference)
         spans = with_arguments(reference, spans_key, relations, unrelated)
         self.spans = [copy_span(span, self.doc) for span in spans]
-        moved = dict(zip(offsets(spans), self.spans, strict=True))
+        number = number_spans(spans)
         self.relations = [
-            Relation(tuple(moved[place] for place in offsets(relation.args)), relation.label)
+            Relation(tuple(self.spans[number(arg)] for arg in relation.args), relation.label)
             for relation in relations
         ]
-        self.unrelated = [[moved[at] for at in offsets(args)] for args in unrelated]
+        self.unrelated = [[self.spans[number(arg)] for arg in args] for args in unrelated]
         self.complete = is_complete(reference)
+
+    @property
+    def is_annotated(self) -> bool:
+        """Whether anyone has said anything about the relations in this text."""
+        return bool(self.complete or self.relations or self.unrelated)
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,9 @@ def make_lesson(
     bags: Strategy | None = None,
 ) -> Lesson:
     schema = suggester.schema
-    spans = [suggester.usable(each.doc, each.spans) for each in annotations]
+    spans = [
+        suggester.usable(each.doc, each.spans) if each.is_annotated else [] for each in annotations
+    ]
     candidates = suggester([each.doc for each in annotations], spans, joined)
     layout = candidates.layout
     rows = _Rows(candidates, suggester, annotations)
@@ -80,8 +87,10 @@ def make_lesson(
             if relation.label not in schema.labels:
                 raise RelexError(
                     f"The label {relation.label!r} in {annotation.doc.text[:60]!r} is new to the "
-                    f"model, which has {listing(schema.labels)}. Initialise it with examples of "
-                    "every label, or list them under [initialize.components.NAME] labels."
+                    f"model, which has {listing(schema.labels)}. A trained model can't gain a "
+                    "label: train a new one, from `spacy-relex init-config`, on the old and the "
+                    "new annotations together. If this one is new and saw only a sample at "
+                    "initialisation, list all labels under [initialize.components.NAME] labels."
                 )
             found = False
             for row, order in rows.of(doc, relation.args).items():

@@ -14,12 +14,16 @@ from spacy.util import filter_spans, load_model_from_config, minibatch
 from thinc.api import Config
 from wasabi import msg
 
+from .corpus.docs import record_meta
 from .errors import RelexError
 from .names import look_up, normalise
 from .pipelines import load_pipeline, recognisers
 from .spans import UNTYPED, find_spans, gold_spans
+from .white_space import restore_spans, without_white_space
 
 FILE = "mentions.msgpack"
+#: What `label` puts in the `meta` of each record that it makes from a table of facts.
+DISTANT_META = {"labelled_by": "distant supervision"}
 
 
 class Name(NamedTuple):
@@ -68,9 +72,16 @@ class MentionFinder(Pipe):
 
     def find(self, docs: Sequence[Doc]) -> list[list[Span]]:
         """Each Doc's mentions, in order. They don't overlap."""
-        return list(
-            self._recognise(docs, self.recogniser) if self.recogniser else map(self._match, docs)
+        copies = [without_white_space(doc) for doc in docs]
+        found = (
+            self._recognise(copies, self.recogniser)
+            if self.recogniser
+            else map(self._match, copies)
         )
+        return [
+            spans if copy is doc else restore_spans(spans, doc)
+            for doc, copy, spans in zip(docs, copies, found, strict=True)
+        ]
 
     def _recognise(self, docs: Sequence[Doc], recogniser: Language) -> Iterator[list[Span]]:
         types = self.labels
@@ -88,7 +99,9 @@ class MentionFinder(Pipe):
     def _match(self, doc: Doc) -> list[Span]:
         if self._matcher is None:
             self._matcher = PhraseMatcher(self.nlp.vocab, attr="LOWER")
-            patterns: Any = map(self.nlp.tokenizer, (name.text for name in self.names.values()))
+            patterns: Any = map(
+                self.nlp.tokenizer, (" ".join(name.text.split()) for name in self.names.values())
+            )
             self._matcher.add("name", patterns)
         spans: list[Span] = []
         reach, overlap = 0, False
@@ -117,7 +130,14 @@ class MentionFinder(Pipe):
             self.configure(map(Name._make, note["names"]), recogniser)
             source = note["pipeline"] or f"the table's {len(self.names)} names"
         else:
-            spans = (span for example in get_examples() for span in gold_spans(example.reference))
+            references = [example.reference for example in get_examples()]
+            if corpus and any(map(_is_distantly_labelled, references)):
+                raise RelexError(
+                    f"{note_path(Path(corpus))} is missing. `label` wrote it beside the corpus, to "
+                    "say how mentions are found. Put it back, or to match only the corpus's own "
+                    f"names, set [initialize.components.{self.name}] corpus = null."
+                )
+            spans = (span for doc in references for span in gold_spans(doc))
             self.configure((Name(span.text, span.label_, span.kb_id_) for span in spans), None)
             source = f"the corpus's {len(self.names)} names"
         msg.info(f"{self.name}: finds mentions in raw text by {source}")
@@ -142,6 +162,10 @@ class MentionFinder(Pipe):
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         return self.from_bytes(Path(path, FILE).read_bytes())
+
+
+def _is_distantly_labelled(doc: Doc) -> bool:
+    return isinstance(meta := record_meta(doc), dict) and meta.items() >= DISTANT_META.items()
 
 
 def note_path(corpus: Path) -> Path:

@@ -28,8 +28,11 @@ def load_pipeline(name: str | Path) -> Language:
 
 def recognisers(nlp: Language) -> list[str]:
     """The names of the components that set entities or span groups."""
-    wanted = {"doc.ents", "doc.spans"}
-    return [name for name in nlp.pipe_names if wanted & {*nlp.get_pipe_meta(name).assigns}]
+    return [name for name in nlp.pipe_names if sets_spans(nlp, name)]
+
+
+def sets_spans(nlp: Language, name: str) -> bool:
+    return not {"doc.ents", "doc.spans"}.isdisjoint(nlp.get_pipe_meta(name).assigns)
 
 
 def finds_spans(nlp: Language) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from .errors import RelexError
+from .escaping import unescape
 
 Setup = Literal["given", "table", "tokens"]
 
@@ -61,7 +62,7 @@ class Overrides:
 
 def configure_rules(
     arity: int | None = None,
-    types: dict[str, list[list[str]]] | None = None,
+    types: dict[str, list[list[str]]] | list[list] | None = None,
     max_sentences: int | None = None,
     max_distance: int | None = None,
     max_tokens: int | None = None,
@@ -69,7 +70,17 @@ def configure_rules(
     negative_rate: float | None = None,
 ) -> Overrides:
     """`spacy-relex.Candidates.v1`. See `Rules` for the settings; null means "learn it"."""
-    settings = {name: value for name, value in locals().items() if value is not None}
+    given = {
+        "arity": arity,
+        # spacy.load() can't override null with a mapping, so that may come as a list of pairs.
+        "types": None if types is None else dict(unescape(types)),
+        "max_sentences": max_sentences,
+        "max_distance": max_distance,
+        "max_tokens": max_tokens,
+        "spans": spans,
+        "negative_rate": negative_rate,
+    }
+    settings: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     for name, least in {"arity": 2, "max_sentences": 1, "max_distance": 0, "max_tokens": 8}.items():
         if settings.get(name, least) < least:
             raise RelexError(f"candidates.{name} must be at least {least}, not {settings[name]}.")

@@ -1,6 +1,6 @@
 """Where a Doc's argument spans come from, and where a corpus's spans go."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
@@ -60,6 +60,21 @@ def with_arguments(
                 places.add((arg.start, arg.end))
                 spans.append(arg)
     return spans
+
+
+def number_spans(spans: Sequence[Span]) -> Callable[[Span], int]:
+    """A function from an argument to its index. Of spans in one place, its label and id decide."""
+    numbers: dict[tuple, int] = {}
+    for number, span in enumerate(spans):
+        numbers.setdefault((span.start, span.end), number)
+        numbers.setdefault((span.start, span.end, span.label), number)
+        numbers[span.start, span.end, span.label, span.kb_id] = number
+
+    def find(arg: Span) -> int:
+        key = arg.start, arg.end, arg.label, arg.kb_id
+        return next(numbers[key[:size]] for size in (4, 3, 2) if key[:size] in numbers)
+
+    return find
 
 
 def set_spans(doc: Doc, spans: Sequence[Span], spans_key: str | None = None) -> None:

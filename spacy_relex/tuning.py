@@ -1,20 +1,24 @@
 """Choosing thresholds on a dev set, and saving them with the pipeline."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.training import Example
 from thinc.api import Config
 
 from .corpus.files import writing
+from .decisions import accept
 from .errors import RelexError
+from .escaping import escape
 from .evaluation import predict
+from .layout import Bools
 from .pipelines import require_extractors
-from .relation import get_relations
+from .relation import get_relations, offsets
 from .scoring.relations import is_judged, relation_key
 
 CUTS = np.arange(1, 100) / 100
@@ -36,16 +40,50 @@ def save_thresholds(thresholds: dict[str, dict[str, float]], folder: Path) -> No
         raise RelexError(f"{folder}: thresholds can only be saved in a pipeline's folder.")
     config = Config().from_disk(path, interpolate=False)
     for name, values in thresholds.items():
-        # Pairs, since a label can hold characters that a config's keys can't.
-        config["components"][name]["threshold"] = [list(pair) for pair in values.items()]
+        config["components"][name]["threshold"] = escape(list(values.items()))
     with writing(path) as temporary:
         config.to_disk(temporary, interpolate=False)
 
 
+class _Readings(NamedTuple):
+    """The dev set's candidates whose answer is known. Each array is (candidates, classes)."""
+
+    scores: NDArray[np.float32]
+    allowed: Bools
+    is_right: Bools
+
+
 def _best_thresholds(pipe: Any, examples: Sequence[Example]) -> dict[str, float]:
+    schema = pipe.schema
+    readings, n_gold = _score(pipe, examples)
+
+    def count(rows: Bools, thresholds: dict[str, float]) -> np.ndarray:
+        """How many relations those candidates would give, and how many of these are right."""
+        scores, allowed = readings.scores[rows], readings.allowed[rows]
+        accepted = accept(scores, allowed, np.zeros_like(allowed), schema, thresholds)
+        return np.array([len(accepted[0]), readings.is_right[rows][accepted].sum()])
+
+    def best_cut(labels: Sequence[str], others: dict[str, float]) -> float:
+        """The middle one of the cuts for these labels that give the best F1."""
+        columns = [label in labels for label, _ in schema.classes]
+        is_affected = (readings.scores[:, columns] >= CUTS[0]).any(axis=1)
+        rest = count(~is_affected, others)
+        counts = [rest + count(is_affected, others | dict.fromkeys(labels, cut)) for cut in CUTS]
+        n_found, n_right = np.transpose(counts)
+        scores = n_right / np.maximum(n_found + n_gold.total(), 1)
+        ties = np.flatnonzero(scores == scores.max())
+        return float(CUTS[ties[len(ties) // 2]])
+
+    chosen = dict.fromkeys(pipe.labels, best_cut(pipe.labels, {}))
+    for label in (label for label in pipe.labels if n_gold[label] >= LEAST_RELATIONS):
+        chosen[label] = best_cut([label], chosen)
+    return chosen
+
+
+def _score(pipe: Any, examples: Sequence[Example]) -> tuple[_Readings, Counter[str]]:
+    """The scored readings, and the number of gold relations of each label."""
     n_gold: Counter[str] = Counter()
-    # For each label and cut: how many predictions pass it, and how many of those are right.
-    counts: dict[str, np.ndarray] = defaultdict(lambda: np.zeros((2, len(CUTS))))
+    cells, n_rows = [], 0
     found = pipe.score_candidates(example.predicted for example in examples)
     for example, candidates in zip(examples, found, strict=True):
         relations = [rel for rel in get_relations(example.reference) if rel.label in pipe.labels]
@@ -53,19 +91,14 @@ def _best_thresholds(pipe: Any, examples: Sequence[Example]) -> dict[str, float]
         n_gold.update(label for label, _ in gold)
         judged = is_judged(example.reference)
         for candidate in (each for each in candidates if judged(each.args)):
-            ranked = sorted(candidate.relations, key=lambda relation: -relation.score)
-            for relation in ranked if pipe.schema.multi_label else ranked[:1]:
-                is_right = relation_key(relation, pipe.symmetric) in gold
-                counts[relation.label] += np.outer([1, is_right], relation.score >= CUTS)
-
-    def best(totals: np.ndarray) -> int:
-        """The middle one of the cuts with the best F1."""
-        scores = totals[1] / np.maximum(totals[0] + n_gold.total(), 1)
-        ties = np.flatnonzero(scores == scores.max())
-        return ties[len(ties) // 2]
-
-    chosen = dict.fromkeys(pipe.labels, best(np.sum([counts[each] for each in pipe.labels], 0)))
-    for label in (label for label in pipe.labels if n_gold[label] >= LEAST_RELATIONS):
-        rest = sum(counts[other][:, [cut]] for other, cut in chosen.items() if other != label)
-        chosen[label] = best(counts[label] + rest)
-    return {label: float(CUTS[cut]) for label, cut in chosen.items()}
+            places = offsets(candidate.args)
+            for rel in candidate.relations:
+                column = pipe.schema.class_id(rel.label, [*map(places.index, offsets(rel.args))])
+                cells.append((n_rows, column, rel.score, relation_key(rel, pipe.symmetric) in gold))
+            n_rows += 1
+    shape = n_rows, len(pipe.schema.classes)
+    readings = _Readings(np.zeros(shape, np.float32), np.zeros(shape, bool), np.zeros(shape, bool))
+    for row, column, score, is_right in cells:
+        readings.scores[row, column], readings.is_right[row, column] = score, is_right
+        readings.allowed[row, column] = True
+    return readings, n_gold

@@ -2,6 +2,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+import spacy
 from hypothesis import given as for_all
 from hypothesis import strategies as st
 from spacy.pipeline import Sentencizer
@@ -35,7 +36,21 @@ def test_sentences_are_the_sentencizers_whatever_the_batch(blank, texts):
 
 def test_a_blank_line_ends_a_sentence_and_a_span_never_does(blank):
     doc = given(blank, "A title\n\nThen [Yahoo ! Japan|ORG]\ngrew")
-    assert Layout([doc], [doc.ents]).sentence_starts.tolist() == [0, 3, len(doc)]
+    assert Layout([doc], [doc.ents]).sentence_starts.tolist() == [0, 2, 7]
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "n_sentences"),
+    [
+        ("en", "Acme hired Messrs. Berg and Lind. They left.", 2),
+        ("en", "Acme paid approx. ten times that. It grew.", 2),
+        ("en", "Acme hired\n\nthe two of them.", 1),
+        ("en", "acme paid . it grew .", 2),
+        ("de", "Acme kauft evtl. Hooli. Das wäre neu.", 2),
+    ],
+)
+def test_an_abbreviation_or_a_page_break_ends_no_sentence(lang, text, n_sentences):
+    assert len(Layout([spacy.blank(lang)(text)], [[]]).sentence_starts) == n_sentences + 1
 
 
 def test_a_docs_own_boundaries_are_kept(blank):

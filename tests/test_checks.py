@@ -1,3 +1,7 @@
+import gc
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import spacy
@@ -96,3 +100,31 @@ def test_a_batch_without_candidates_still_trains_the_shared_encoder():
     for _ in range(4):
         nlp.update(examples(nlp, [record("Only [Ada|PERSON] here.")]), sgd=Adam(0.01))
     assert not np.array_equal(before, table.get_param("E"))
+
+
+def test_the_check_of_labels_holds_after_the_collector_is_frozen(saved, request):
+    nlp = spacy.blank("en")
+    patterns = [{"label": "DRUG", "pattern": "aspirin"}, {"label": "ORG", "pattern": "Acme"}]
+    nlp.add_pipe("entity_ruler").add_patterns(patterns)
+    nlp.add_pipe(NAME, source=spacy.load(saved))
+    request.addfinalizer(gc.unfreeze)
+    gc.freeze()
+    assert [doc._.relations for doc in nlp.pipe(["Take aspirin or aspirin."])] == [[]]
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "Language.factory('relation_extractor', func=theirs); nlp = spacy.blank('en')",
+        "nlp = spacy.blank('en'); type(nlp).factory('relation_extractor', func=theirs)",
+    ],
+)
+def test_both_ways_to_keep_the_tutorials_factory_work(setup):
+    script = f"""
+import spacy
+from spacy.language import Language
+def theirs(nlp, name): return print
+{setup}
+assert nlp.add_pipe("relation_extractor") is print
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,7 +1,11 @@
 """Configs with a recogniser, on a base pipeline, and in other languages."""
 
+import contextlib
+
 import pytest
 import spacy
+from spacy.cli.debug_config import debug_config
+from spacy.cli.debug_data import debug_data
 from spacy.training.initialize import init_nlp
 
 from spacy_relex import RelexError
@@ -10,7 +14,7 @@ from spacy_relex.corpus.reader import read_examples
 from spacy_relex.evaluation import evaluate
 from spacy_relex.gold import Annotation
 from spacy_relex.presets import PRESETS, make_config
-from tests.helpers import SAMPLE, TOY, examples, needs_sm, read, record, run, train, write
+from tests.helpers import SAMPLE, TOY, examples, needs_sm, read, record, run, train, triples, write
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -106,3 +110,44 @@ def test_an_untrained_span_categoriser_floods_no_extractor(tmp_path):
     corpus = write(tmp_path / "a.jsonl", [nested])
     doc = train_briefly(make_config(train_ner=True, corpus=corpus), corpus, 0)("a b c d")
     assert len(doc.spans["sc"]) == 0
+
+
+@pytest.mark.parametrize("options", [{}, {"train_ner": True}, {"bags": True}])
+def test_spacys_debug_commands_take_our_configs(options, tmp_path, capsys):
+    make_config(**options).to_disk(tmp_path / "a.cfg", interpolate=False)
+    paths = {f"paths.{name}": str(SAMPLE / f"{name}.jsonl") for name in ("train", "dev")}
+    debug_config(tmp_path / "a.cfg", overrides=paths)
+    with contextlib.suppress(SystemExit):  # It finds the sample too small.
+        debug_data(tmp_path / "a.cfg", config_overrides=paths, silent=False)
+    output = capsys.readouterr().out
+    assert "Config is valid" in output and "Corpus is loadable" in output
+
+
+def with_rulers_base(tmp_path, **patterns):
+    base = spacy.blank("en")
+    base.add_pipe("entity_ruler").add_patterns(
+        [{"label": label, "pattern": name} for label, names in patterns.items() for name in names]
+    )
+    base.to_disk(tmp_path / "base")
+    return make_config(base=str(tmp_path / "base"))
+
+
+def test_a_bases_labels_are_mapped_to_the_corpuss_and_saved(tmp_path):
+    firms = {"ORG": ["Acme", "Umbra"], "FIRM": ["Initech", "Hooli", "Vandelay"]}
+    config = with_rulers_base(tmp_path, PER=["Ada Byron", "Bob"], DATE=["May"], **firms)
+    train_briefly(config, write(tmp_path / "a.jsonl", TOY), 60).to_disk(tmp_path / "model")
+    nlp = spacy.load(tmp_path / "model")
+    assert nlp.get_pipe("relation_extractor").entity_labels == {"PER": "PERSON", "FIRM": "ORG"}
+    assert triples(nlp("Initech hired Bob.")) == [("works_for", "Bob", "Initech")]
+
+
+def test_two_types_under_one_label_of_the_base_become_one(tmp_path):
+    config = with_rulers_base(tmp_path, NAME=["Ada Byron", "Bob", "Acme", "Initech", "Hooli"])
+    nlp = train_briefly(config, write(tmp_path / "a.jsonl", TOY), 0)
+    assert nlp.get_pipe("relation_extractor").entity_labels == {"NAME": "ORG", "PERSON": "ORG"}
+
+
+def test_a_type_that_the_base_never_finds_is_refused(tmp_path):
+    config = with_rulers_base(tmp_path, ORG=["Acme", "Initech"])
+    with pytest.raises(RelexError, match="2 of 4 relations need the entity types 'PERSON'"):
+        train_briefly(config, write(tmp_path / "a.jsonl", TOY))

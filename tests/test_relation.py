@@ -2,6 +2,8 @@ import subprocess
 import sys
 
 import pytest
+from hypothesis import given as for_all
+from hypothesis import strategies as st
 from spacy.pipeline import merge_entities
 from spacy.tokens import Doc, DocBin, Span
 
@@ -96,3 +98,25 @@ with pytest.warns(UserWarning, match="another library"):
 assert nlp.make_doc("a")._.relations == []
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@for_all(st.permutations(range(4)), st.booleans())
+def test_slices_joined_in_any_order_keep_their_own_relations(blank, order, spaced):
+    verbs = ["left", "sued", "runs", "owns"]
+    doc = given(blank, "".join(f"[Ada|P] {verb} [Acme|O]. " for verb in verbs))
+    doc._.relations = [Relation(doc.ents[2 * n : 2 * n + 2], verbs[n]) for n in (0, 2, 3)]
+    slices = [doc[4 * n : 4 * n + 4].as_doc(copy_user_data=True) for n in order]
+    joined = Doc.from_docs(slices, ensure_whitespace=spaced)
+    found = [(rel.label, joined[rel.head.end].text) for rel in joined._.relations]
+    assert found == [(verbs[n], verbs[n]) for n in order if n != 1]
+
+
+def test_relations_are_complete_only_where_they_were_assigned(blank):
+    bare, negative = blank("Ada left."), blank("Bo left.")
+    negative._.relations = []
+    assert (bare._.relations, bare._.relations_complete) == ([], False)
+    assert through_doc_bin(negative)._.relations_complete
+    assert negative[1:].as_doc(copy_user_data=True)._.relations_complete
+    assert not negative[1:].as_doc()._.relations_complete
+    assert Doc.from_docs([negative, negative])._.relations_complete
+    assert not Doc.from_docs([negative, bare, negative])._.relations_complete

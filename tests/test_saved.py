@@ -6,6 +6,7 @@ import shutil
 import pytest
 import spacy
 import torch
+from spacy.tokens import DocBin
 
 from spacy_relex.corpus.docs import doc_to_record
 from spacy_relex.corpus.files import read_docs
@@ -43,3 +44,12 @@ def test_any_truncated_file_gives_one_clear_error(tmp_path, path):
     (tmp_path / "model" / path).write_bytes(data[: len(data) // 2])
     output = run("evaluate", tmp_path / "model", SAVED / "corpus-1.jsonl", code=1)
     assert output.startswith(f"Error: {tmp_path / 'model'}")
+
+
+def test_in_a_format_1_doc_bin_a_doc_without_a_trace_is_still_a_negative(blank, tmp_path):
+    docs = list(DocBin().from_disk(SAVED / "corpus-1.spacy").get_docs(blank.vocab))
+    assert [doc._.relations_complete for doc in docs] == [True] * 6 + [False]
+    docs[2].user_data.clear()  # What assigning [] left on a Doc of the user's own.
+    DocBin(docs=docs, store_user_data=True).to_disk(tmp_path / "own.spacy")
+    found = [doc._.relations_complete for doc in read_docs(tmp_path / "own.spacy", blank)]
+    assert found == [True] * 6 + [False]

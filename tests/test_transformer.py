@@ -1,7 +1,11 @@
 """A real small encoder, trained for a few steps."""
 
+import copy
+
 import pytest
 import spacy
+import srsly
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
@@ -9,8 +13,10 @@ from spacy.util import fix_random_seed, load_model_from_config
 from thinc.api import Adam
 
 from spacy_relex import RelexError, transformer
+from spacy_relex.candidates import find_windows, nearby_tuples
 from spacy_relex.layout import Layout
 from spacy_relex.presets import make_config
+from spacy_relex.rules import Rules
 from spacy_relex.transformer.marks import mark_spans
 from spacy_relex.transformer.passages import Passages
 from tests.helpers import TOY, all_scores, assert_learned, examples, record
@@ -120,14 +126,116 @@ def test_a_recogniser_and_any_network_share_the_encoder(tmp_path):
     assert scores(spacy.load(tmp_path)) == pytest.approx(expected, abs=1e-5)
 
 
-@given(st.lists(st.sampled_from(["a", "word", ".", "甲乙", "x" * 50]), max_size=60))
-def test_passages_cover_every_token_within_the_limit(blank, words):
-    [passages] = Passages(40)([Doc(blank.vocab, words=words)])
-    assert {token.i for passage in passages for token in passage} == set(range(len(words)))
-    assert all(len(each) == 1 or len(each.text.encode()) <= 40 for each in passages)
+class Letters:
+    """A tokenizer that makes a piece of each letter."""
+
+    max_pieces = 200
+
+    def count_pieces(self, words):
+        return [len(word.strip()) for word in words]
+
+
+@given(
+    st.lists(st.sampled_from(["a", "an", ".", "甲乙", "\n", "B"]), min_size=1, max_size=300),
+    st.integers(1, 4),
+    st.integers(1, 20),
+)
+def test_each_candidate_lies_whole_in_a_passage_that_fits(blank, words, max_sentences, distance):
+    doc = Doc(blank.vocab, words=words)
+    rules = Rules(2, {}, max_sentences, distance, max_tokens=48)
+    [passages] = Passages(Letters(), 20, max_sentences, distance, rules.max_tokens)([doc])
+    assert all(len("".join(each.text.split())) <= Letters.max_pieces for each in passages)
+    covered = {token.i for each in passages for token in each}
+    assert covered >= {token.i for token in doc if not token.is_space}
+    layout = Layout([doc], [[doc[i : i + 1] for i in range(len(doc))]])
+    args = nearby_tuples(layout, rules)
+    for start, end in {*map(tuple, find_windows(layout, args, rules.max_tokens).tolist())}:
+        window = layout.span(start, end)
+        assert any(each.start <= window.start and window.end <= each.end for each in passages)
+
+
+@pytest.mark.parametrize("train_ner", [False, True])
+def test_arguments_in_sentences_far_apart_are_read_in_one_pass(train_ner, tmp_path):
+    nlp = small(train_ner=train_ner)
+    far = record(
+        "[Ada|PERSON] left. " + "Extraordinarily little happened. " * 20 + "[Acme|ORG] paid."
+    )
+    far.relations = TOY[0].relations
+    nlp.initialize(lambda: examples(nlp, [far, TOY[2]]), sgd=Adam())
+    nlp.to_disk(tmp_path)
+    loaded = spacy.load(tmp_path)
+    model = loaded.get_pipe("transformer").model if train_ner else encoder(loaded)
+    [passages] = model.attrs["get_spans"]([loaded.make_doc("It rained. " * 30 + far.text)])
+    assert any("Ada" in each.text and "Acme" in each.text for each in passages)
+
+
+def test_text_with_more_pieces_than_bytes_is_not_truncated(blank):
+    model = transformer.build_transformer(SMALL)
+    model.initialize()
+    # Each of these three bytes is normalised to letters that are pieces of their own.
+    doc = blank("ﷺ각 " * 20 + "각각각각 " * 400)
+    with pytest.warns(UserWarning, match="so many word pieces"):
+        [passages] = model.attrs["get_spans"]([doc])
+    assert max(len(model.tokenizer(each.text)["input_ids"]) for each in passages) <= 512
+    assert passages[-1].end == len(doc)
+
+
+def test_a_half_precision_checkpoint_loads_in_single_precision(nlp, tmp_path):
+    copy.deepcopy(encoder(nlp).transformer).half().save_pretrained(tmp_path)
+    encoder(nlp).tokenizer.save_pretrained(tmp_path)
+    assert encoder(fit(small(str(tmp_path)), 0)).transformer.dtype == torch.float32
+
+
+def test_a_shared_encoder_in_bfloat16_is_still_the_one_it_was_trained_with(tmp_path):
+    fit(small(train_ner=True), 1).to_disk(tmp_path)
+    loaded = spacy.load(tmp_path, config={"components.transformer.model.bfloat16": True})
+    # An encoder with larger outputs has larger rounding errors.
+    for nlp in (loaded, exact := spacy.load(tmp_path)):
+        norm = nlp.get_pipe("transformer").model.transformer.encoder.layer[-1].output.LayerNorm
+        norm.weight.data *= 30
+    check = exact.get_pipe(NAME).encoder_check
+    check.remember(exact.get_pipe(NAME), exact)
+    loaded.get_pipe(NAME).encoder_check.expected = check.fingerprint(exact.get_pipe(NAME))
+    with loaded.select_pipes(disable="ner"):
+        docs = loaded.pipe(example.predicted for example in examples(loaded))
+        assert len(all_scores(loaded, docs)) > 0
+
+
+@pytest.mark.parametrize("train_ner", [False, True])
+def test_an_empty_text_among_others_trains(train_ner):
+    nlp = fit(small(train_ner=train_ner), 0)
+    data = examples(nlp, [record(""), TOY[0], record(" \n"), record("")])
+    assert nlp.update(data)[NAME] > 0
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda saved, outside: saved["tokenizer"].update({str(outside): b"x"}),
+        lambda saved, outside: saved["tokenizer"].update({f"../{outside.name}": b"x"}),
+        lambda saved, outside: saved["tokenizer"]["kwargs"].update(trust_remote_code=True),
+        lambda saved, outside: saved["tokenizer"].update({"own.py": b"pass"}),
+        lambda saved, outside: saved["config"].update(attn_implementation="some/kernel"),
+    ],
+)
+def test_bytes_that_reach_outside_the_pipeline_are_refused(nlp, tmp_path, monkeypatch, change):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    saved = srsly.msgpack_loads(encoder(nlp).layers[0].shims[0].to_bytes())
+    change(saved, tmp_path / "outside")
+    with pytest.raises(RelexError, match="so it is refused"):
+        encoder(small()).layers[0].shims[0].from_bytes(srsly.msgpack_dumps(saved))
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_bytes_of_an_untrained_encoder_bring_no_settings():
+    shim = encoder(nlp := small()).layers[0].shims[0]
+    saved = srsly.msgpack_loads(shim.to_bytes())
+    saved["_init_tokenizer_config"]["trust_remote_code"] = True
+    shim.from_bytes(srsly.msgpack_dumps(saved))
+    assert encoder(nlp)._init_tokenizer_config["trust_remote_code"] is False
 
 
 def test_without_the_extra_a_config_says_what_to_install(monkeypatch):
     monkeypatch.setattr(transformer, "find_spec", lambda name: None)
-    with pytest.raises(RelexError, match=r"spacy-relex\[transformers\]"):
+    with pytest.raises(RelexError, match="pip install 'spacy-transformers"):
         small()

@@ -1,11 +1,15 @@
 import re
+import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import spacy
+import torch
 
 from spacy_relex import RelexError
 from spacy_relex.weak.output import DEV, TRAIN, Sides
+from spacy_relex.zero_shot import component
 from spacy_relex.zero_shot.entailment import premises
 from tests.helpers import ROOT, given, needs_sm, read, record, run, triples, write
 
@@ -87,7 +91,9 @@ def test_broken_set_ups_are_named():
 
 def test_a_small_dev_set_gets_every_label_and_no_text_twice():
     sides = Sides(0.1)
-    dealt = [sides.assign(text, label) for text, label in zip("abcbde", "rrrrss", strict=True)]
+    dealt = [
+        sides.assign(text, {text: label}) for text, label in zip("abcbde", "rrrrss", strict=True)
+    ]
     assert dealt == [TRAIN, DEV, TRAIN, DEV, TRAIN, DEV]
 
 
@@ -108,3 +114,48 @@ def test_label_teaches_what_is_sure_and_says_who_labelled_it(tmp_path):
         [[0, 2]],
     )
     assert (found["complete"], found["meta"]) == (False, {"model_labelled": SMALL})
+
+
+def test_any_label_or_template_survives_saving_twice(nlp, tmp_path):
+    relations = {"per:paid.$": {"templates": ["{head} paid ${tail}, or US$ 5."]}}
+    saved = describe(relations)
+    saved.get_pipe(NAME).entailment = nlp.get_pipe(NAME).entailment
+    saved.get_pipe(NAME).threshold = {"per:paid.$": 0.25}
+    for folder in ("first", "second"):
+        saved.to_disk(tmp_path / folder)
+        pipe = (saved := spacy.load(tmp_path / folder)).get_pipe(NAME)
+        assert pipe.descriptions["per:paid.$"].templates == relations["per:paid.$"]["templates"]
+        assert pipe.threshold == {"per:paid.$": 0.25}
+
+
+def test_a_saved_pipeline_names_no_other_model_than_its_own(nlp, tmp_path):
+    nlp.to_disk(tmp_path)
+    config = (tmp_path / "config.cfg").read_text()
+    (tmp_path / "config.cfg").write_text(config.replace(SMALL, "stranger/model"))
+    with pytest.raises(RelexError, match="its config names stranger/model"):
+        spacy.load(tmp_path)
+    chosen = spacy.load(tmp_path, config={f"components.{NAME}.model": "mine"})
+    assert chosen.get_pipe(NAME).model_name == "mine"
+    (tmp_path / "config.cfg").write_text(config)
+    (tmp_path / NAME / "model" / "adapter_config.json").write_text("{}")
+    with pytest.raises(RelexError, match=r"adapter_config\.json"):
+        spacy.load(tmp_path)
+    shutil.rmtree(tmp_path / NAME / "model")
+    with pytest.raises(RelexError, match="the saved model is missing"):
+        spacy.load(tmp_path)
+
+
+def test_its_bytes_hold_the_model(nlp):
+    copy = type(nlp).from_config(nlp.config).from_bytes(nlp.to_bytes())
+    assert copy.get_pipe(NAME).entailment.model.name_or_path != SMALL
+    doc = copy(given(copy, "[Ada|PERSON]  is an\nengineer\xa0at [Acme\nCorp|ORG]."))
+    [plain] = nlp(given(nlp, "[Ada|PERSON] is an engineer at [Acme Corp|ORG]."))._.relations
+    assert [relation.score for relation in doc._.relations] == [plain.score]
+
+
+def test_the_device_is_kept_for_a_model_that_loads_in_another_thread(monkeypatch):
+    monkeypatch.setattr(component, "get_torch_default_device", lambda: torch.device("meta"))
+    pipe = describe().get_pipe(NAME)
+    monkeypatch.undo()
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(lambda: pipe.entailment.model.device.type).result() == "meta"

@@ -27,6 +27,9 @@ def init_config(
     corpus_parse: Annotated[
         bool, Option("--corpus-parse", help="Use the corpus's own tags and trees, not a parser's.")
     ] = False,
+    assume_related: Annotated[
+        bool, Option("--assume-related", help="Every pair has a relation: only choose which.")
+    ] = False,
     lang: Annotated[
         str | None, Option(help="The texts' language. By default the base's, or else en.")
     ] = None,
@@ -42,6 +45,7 @@ def init_config(
         corpus=corpus,
         bags=bags,
         corpus_parse=corpus_parse,
+        assume_related=assume_related,
     )
     with writing(output) as temporary:
         config.to_disk(temporary, interpolate=False)

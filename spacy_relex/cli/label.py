@@ -48,3 +48,5 @@ def label(
     for name, (found, total) in labeller.coverage().items():
         print(f"{name}: found {found} of {total} facts")
     print(f"Labelled {labeller.n_positive} mentions of facts and {labeller.n_negative} negatives.")
+    if labeller.n_withheld:
+        print(f"Left {labeller.n_withheld} mentions unlabelled, to keep train and dev apart.")

@@ -29,8 +29,8 @@ from ..relation import (
     set_unrelated,
 )
 from ..spans import gold_spans, set_spans
-from .files import read_docs
-from .reader import make_examples, require_path
+from .docs import copy_record_fields
+from .reader import make_examples, read_words, require_path
 
 
 @dataclass
@@ -61,7 +61,7 @@ def create_bags(
 def _read_bags(
     path: Path, annotate: Sequence[str], max_size: int, nlp: Language
 ) -> Iterator[Example]:
-    return make_examples(bag_docs(read_docs(path, nlp), max_size), path, nlp, annotate=annotate)
+    return make_examples(bag_docs(read_words(path, nlp), max_size), path, nlp, annotate=annotate)
 
 
 def bag_docs(docs: Iterable[Doc], max_size: int) -> Iterator[Doc]:
@@ -106,7 +106,7 @@ def _mentions(doc: Doc) -> Iterator[Mention]:
 
     for places, (args, relations) in tuples.items():
         first, last = min(extent[at][0] for at in places), max(extent[at][1] for at in places)
-        passage = doc[int(layout.sentence_starts[first]) : int(layout.sentence_starts[last + 1])]
+        passage = layout.span(*layout.sentence_starts[[first, last + 1]])
         inside = (span for number in range(first, last + 1) for span in by_sentence[number])
         yield Mention(
             passage, [span for span in inside if span.end <= passage.end], args, relations
@@ -142,6 +142,7 @@ def _join(mentions: Sequence[Mention]) -> Doc:
     set_relations(doc, relations)
     set_unrelated(doc, unrelated)
     set_complete(doc, False)
+    copy_record_fields(mentions[0].passage.doc, doc)
     return doc
 
 

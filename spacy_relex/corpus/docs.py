@@ -15,15 +15,13 @@ from ..relation import (
     get_relations,
     get_unrelated,
     is_complete,
-    offsets,
     set_complete,
     set_relations,
     set_unrelated,
 )
-from ..spans import UNTYPED, find_spans, set_spans, with_arguments
+from ..spans import UNTYPED, find_spans, number_spans, set_spans, with_arguments
 from .offsets import trim
 from .record import Record, RelationRecord, SpanRecord
-from .word_boundaries import cuts_word
 
 #: Where a Doc keeps the rest of its record: the id, the meta, and whether it had its own tokens.
 _EXTRAS: Any = ("._.", "relex_record", 0, 0)
@@ -103,33 +101,22 @@ def doc_to_record(doc: Doc, *, spans_key: str | None = None, scores: bool = Fals
     relations, unrelated = get_relations(doc), get_unrelated(doc)
     spans = with_arguments(doc, spans_key, relations, unrelated)
     spans.sort(key=lambda span: (span.start, span.end, span.label_))
-    numbers: dict[object, int] = {}
-    for number, span in enumerate(spans):
-        numbers.setdefault(offsets([span]), number)
-        numbers[offsets([span]), span.label, span.kb_id] = number
-
-    def numbered(args: Iterable[Span]) -> list[int]:
-        places = ((offsets([arg]), arg) for arg in args)
-        return [numbers.get((at, arg.label, arg.kb_id), numbers[at]) for at, arg in places]
-
-    extras, text = _extras(doc), doc.text
-    listed = [span_record(span) for span in spans]
-    for each in (each for each in listed if cuts_word(text, each.start, each.end)):
-        each.text = text[each.start : each.end]  # So that a reader knows that this is meant.
+    number = number_spans(spans)
+    extras = _extras(doc)
     record = Record.model_construct(
         id=extras.get("id"),
-        text=text,
-        spans=listed,
+        text=doc.text,
+        spans=[span_record(span) for span in spans],
         relations=[
             RelationRecord(
-                args=numbered(rel.args),
+                args=list(map(number, rel.args)),
                 label=rel.label,
                 score=rel.score if scores or rel.score != 1 else None,
             )
             for rel in relations
         ],
         complete=is_complete(doc),
-        unrelated=[numbered(args) for args in unrelated],
+        unrelated=[list(map(number, args)) for args in unrelated],
         meta=extras.get("meta"),
     )
     if not spans and find_spans(doc, spans_key) is None and find_spans(doc) is None:
@@ -152,6 +139,15 @@ def doc_to_full_record(doc: Doc) -> Record:
 
 def record_id(doc: Doc) -> str | int | None:
     return _extras(doc).get("id")
+
+
+def record_meta(doc: Doc) -> Any:
+    return _extras(doc).get("meta")
+
+
+def copy_record_fields(source: Doc, target: Doc) -> None:
+    """Give a Doc that was made from another the same id and meta."""
+    target.user_data[_EXTRAS] = json.dumps(_extras(source) | {"tokens": True})
 
 
 def _extras(doc: Doc) -> dict:

@@ -12,12 +12,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+import srsly
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from ..errors import RelexError
-from ..relation import Relation, get_relations, set_relations
+from ..relation import Relation, get_relations, has_format_1_keys, set_relations
 from .docs import record_to_doc
 from .folders import require_files
 from .record import Record, at, parse_record
@@ -101,10 +102,18 @@ def read_doc_bin(path: Path, vocab: Vocab, report: Report | None = None) -> Iter
         raise
     except (ValueError, KeyError, TypeError):
         raise RelexError(f"{path}: the file is damaged, or no .spacy file.") from None
+    # In format 1, assigning no relations left no trace, and every Doc counted as annotated.
+    is_old = any(has_format_1_keys(_unpack(data)) for data in doc_bin.user_data if data)
     for number, doc in enumerate(doc_bin.get_docs(vocab), 1):
         with at(place := f"{path}, Doc {number}"):
             _adopt_tutorial_relations(doc, place, report or Report())
+            if is_old:
+                set_relations(doc, get_relations(doc))
         yield doc
+
+
+def _unpack(user_data: bytes) -> dict:
+    return srsly.msgpack_loads(user_data, use_list=False)
 
 
 def _adopt_tutorial_relations(doc: Doc, place: str, report: Report) -> None:

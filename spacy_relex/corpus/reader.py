@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -13,9 +13,10 @@ from spacy.util import minibatch
 from thinc.types import Ints2d
 
 from ..errors import RelexError
-from ..pipelines import extractors, takes_given_spans
+from ..pipelines import extractors, recognisers, takes_given_spans
 from ..relation import get_relations, get_unrelated
-from ..spans import UNTYPED, copy_span, gold_spans, set_spans
+from ..spans import UNTYPED, copy_span, find_spans, gold_spans, set_spans
+from ..white_space import without_white_space
 from .docs import has_own_tokens
 from .files import read_docs
 
@@ -31,7 +32,19 @@ def create_corpus(
         once per training, where `annotating_components` would run in every epoch.
     limit: The most examples to read, or 0 for all.
     """
-    return partial(read_examples, require_path(path), annotate=annotate, limit=limit)
+    return partial(_read_for_training, require_path(path), annotate, limit)
+
+
+def _read_for_training(
+    path: Path, annotate: Sequence[str], limit: int, nlp: Language
+) -> Iterator[Example]:
+    return make_examples(islice(read_words(path, nlp), limit or None), path, nlp, annotate=annotate)
+
+
+def read_words(path: Path, nlp: Language) -> Iterator[Doc]:
+    """The annotated Docs as the components see them: without extra white space, and none empty."""
+    docs = read_docs(path, nlp)
+    return (without_white_space(doc) for doc in docs if not all(token.is_space for token in doc))
 
 
 def require_path(path: Path | None) -> Path:
@@ -41,9 +54,17 @@ def require_path(path: Path | None) -> Path:
 
 
 def read_examples(
-    path: Path, nlp: Language, *, limit: int = 0, **settings: Any
+    path: Path, nlp: Language, *, annotate: Sequence[str] = (), given_spans: bool | None = None
 ) -> Iterator[Example]:
-    return make_examples(islice(read_docs(path, nlp), limit or None), path, nlp, **settings)
+    """The corpus with its texts as they are."""
+    return make_examples(
+        read_docs(path, nlp),
+        path,
+        nlp,
+        annotate=annotate,
+        given_spans=given_spans,
+        for_training=False,
+    )
 
 
 def make_examples(
@@ -53,6 +74,7 @@ def make_examples(
     *,
     annotate: Sequence[str] = (),
     given_spans: bool | None = None,
+    for_training: bool = True,
 ) -> Iterator[Example]:
     """By default, gold spans are given to the pipeline only if it wouldn't predict over them."""
     if given_spans is None:
@@ -64,15 +86,29 @@ def make_examples(
         )
         for key in {pipe.spans_key for pipe in extractors(nlp)} - {None}:
             for doc in references:  # A span categoriser learns from this group.
-                doc.spans[key] = gold_spans(doc, key)
+                if find_spans(doc, key) is not None or find_spans(doc) is not None:
+                    doc.spans[key] = gold_spans(doc, key)
         docs: Iterable[Doc] = [input_doc(doc, nlp, given_spans) for doc in references]
         for name, pipe in nlp.pipeline:
             if name in annotate:
                 docs = pipe.pipe(docs) if hasattr(pipe, "pipe") else map(pipe, docs)
         yield from map(Example, docs, references)
-    if not has_relations:
-        advice = " A DocBin keeps them only with store_user_data=True." * (path.suffix == ".spacy")
-        raise RelexError(f"{path}: the corpus has no relations.{advice}")
+    # A trained extractor stays as it is while only the recogniser learns from such a corpus.
+    if not has_relations and not (for_training and _only_recogniser_learns(nlp)):
+        if path.suffix == ".spacy":
+            advice = "A DocBin keeps them only with store_user_data=True."
+        else:
+            advice = "If it is in another format, run `spacy-relex convert` first."
+        raise RelexError(f"{path}: the corpus has no relations. {advice}")
+
+
+def _only_recogniser_learns(nlp: Language) -> bool:
+    frozen = nlp.config["training"].get("frozen_components", ())
+    learns = any(
+        getattr(nlp.get_pipe(name), "is_trainable", False) and name not in frozen
+        for name in recognisers(nlp)
+    )
+    return learns and all(pipe.labels for pipe in extractors(nlp))
 
 
 def input_doc(reference: Doc, nlp: Language, given_spans: bool) -> Doc:

@@ -21,6 +21,7 @@ from ..facts import Mention, mentions_of
 from ..output.tables import relation_rows
 from ..pipelines import finds_spans, recognisers, require_extractors, takes_given_spans
 from ..streams import batches
+from ..white_space import pipe_words
 
 #: spaCy keeps every word that it sees, which is quick. Beyond this many, a batch forgets its own.
 MAX_NEW_STRINGS = 100_000
@@ -103,7 +104,7 @@ class Annotator:
         disabled = recognisers(self.nlp) if self.given_spans else []
         is_full = len(self.nlp.vocab.strings) > self._max_strings
         with self.nlp.memory_zone() if is_full else nullcontext():
-            docs = self.nlp.pipe(map(self._input, records), disable=disabled)
+            docs = pipe_words(self.nlp, map(self._input, records), disable=disabled)
             return [self.result(self.nlp, *pair) for pair in zip(records, docs, strict=True)]
 
     def _input(self, record: Record) -> Doc:

@@ -15,6 +15,18 @@ from .bags import Bags
 HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
 
 
+def is_bfloat16_fast(device: torch.device) -> bool:
+    """Whether training on this device gains from bfloat16."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and HAS_BFLOAT16
+
+
+def float64_device(device: torch.device) -> torch.device:
+    """The nearest device that has double precision, which Apple's GPUs lack."""
+    return torch.device("cpu") if device.type == "mps" else device
+
+
 @dataclass(frozen=True)
 class Batch:
     """Candidates in a text of concatenated tokens. A range is a start and an exclusive end.

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .batch import Batch, Gold, Prediction, Predictor, Task
+from .batch import Batch, Gold, Prediction, Predictor, Task, float64_device
 from .convolution import convolve, lay_out_windows
 from .crf import Chain, ChainCRF
 from .kmax import k_max
@@ -147,11 +147,14 @@ class Gaps(nn.Module):
         Summing along rows, not columns, keeps a long text in the cache.
         """
         values = functional.pad(torch.relu(self.dense(tokens)), (0, 0, 1, 0)).T.contiguous()
-        return values.double().cumsum(1).index_select(1, spans.T.flatten()).T.contiguous()
+        device = float64_device(values.device)
+        totals = values.to(device).double().cumsum(1)
+        return totals.index_select(1, spans.T.flatten().to(device)).T.contiguous()
 
     def forward(self, totals: Tensor, spans: Tensor, args: Tensor) -> Tensor:
         lengths = (spans[args[:, 1], 0] - spans[args[:, 0], 1]).clamp(min=0)
-        sums = totals.index_select(0, args[:, 1]) - totals.index_select(0, len(spans) + args[:, 0])
+        first, second = args.to(totals.device).unbind(1)
+        sums = totals.index_select(0, second) - totals.index_select(0, len(spans) + first)
         shares = (lengths > 0) / lengths.clamp(min=1).sqrt()
         rows = functional.embedding(lengths.clamp(max=MAX_GAP), self.lengths)
-        return torch.addcmul(rows, sums.to(rows.dtype), shares.unsqueeze(1))
+        return torch.addcmul(rows, sums.to(rows.dtype).to(rows.device), shares.unsqueeze(1))

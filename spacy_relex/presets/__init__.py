@@ -6,7 +6,7 @@ from spacy.util import get_lang_class
 from thinc.api import Config
 
 from ..errors import RelexError, listing
-from .layers import SECTIONS, add_component, extractor, lay_over
+from .layers import add_component, default_config, extractor, hide_white_space, lay_over
 from .recogniser import add_recogniser
 from .sources import keep_pipeline, use_corpus_parse, use_stock_pipeline
 
@@ -34,6 +34,7 @@ def make_config(
     corpus: Path | None = None,
     bags: bool = False,
     corpus_parse: bool = False,
+    assume_related: bool = False,
 ) -> Config:
     """A config for `spacy train`. By default it is for English, and takes spans as given.
 
@@ -42,6 +43,7 @@ def make_config(
     corpus: The training corpus. If its spans overlap, the recogniser is a span categoriser.
     bags: Train on bags, as `pcnn_bags` always does.
     corpus_parse: Read the corpus's own tags and trees, where the preset would source a parser.
+    assume_related: Every candidate has a relation, and the model only chooses which.
     """
     if preset not in PRESETS:
         raise RelexError(f"There is no preset {preset!r}. The presets are {listing(PRESETS)}.")
@@ -49,7 +51,7 @@ def make_config(
         get_lang_class(lang or "en")
     except ImportError:
         raise RelexError(f"spaCy has no language {lang!r}. Give a code such as en or de.") from None
-    config = Config(section_order=SECTIONS, is_interpolated=False)
+    config = default_config()
     lay_over(config, *PRESETS[preset])
     config["nlp"]["lang"] = lang or "en"
     if base:
@@ -68,4 +70,6 @@ def make_config(
         extractor(config)["wrong_spans"] = 0.05
     if bags or preset == "pcnn_bags":
         add_component(config, "mention_finder", "bags")
+    extractor(config)["assume_related"] = assume_related
+    hide_white_space(config)
     return config

@@ -3,11 +3,27 @@
 from pathlib import Path
 from typing import Any
 
+from spacy.language import DEFAULT_CONFIG_PATH
 from thinc.api import Config
 
 from ..errors import RelexError
 
 SECTIONS = ["paths", "system", "nlp", "components", "corpora", "training", "initialize"]
+
+
+def default_config() -> Config:
+    """spaCy's own defaults. Its `debug` commands need every one of them spelled out."""
+    defaults = Config().from_disk(DEFAULT_CONFIG_PATH, interpolate=False)
+    return Config(defaults, section_order=SECTIONS, is_interpolated=False)
+
+
+def hide_white_space(config: Config) -> None:
+    """Keep white space from the components before the extractor, which ignores it by itself."""
+    pipeline = config["nlp"]["pipeline"]
+    if set(pipeline[:-1]) - {"mention_finder"} and "hide_white_space" not in pipeline:
+        for position, name in [(0, "hide_white_space"), (-1, "restore_white_space")]:
+            pipeline.insert(position, name)
+            config["components"][name] = {"factory": name}
 
 
 def lay_over(config: Config, *names: str) -> None:
@@ -22,7 +38,8 @@ def add_component(config: Config, component: str, file: str) -> None:
     if component in config["components"]:
         raise RelexError(f"The base pipeline already has a component {component!r}.")
     lay_over(config, file)
-    config["nlp"]["pipeline"].insert(-1, component)
+    pipeline = config["nlp"]["pipeline"]
+    pipeline.insert(-2 if pipeline[-2:-1] == ["restore_white_space"] else -1, component)
 
 
 def extractor(config: Config) -> dict[str, Any]:

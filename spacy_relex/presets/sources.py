@@ -44,14 +44,15 @@ def use_corpus_parse(config: Config) -> None:
     has_vectors = config["nlp"]["lang"] == "en"
     _fit_embed(config, has_vectors=has_vectors, tensor_width=0, missing=[])
     if not has_vectors:
-        del config["initialize"]["before_init"], config["paths"]["base"]
+        config["initialize"]["before_init"] = None
+        del config["paths"]["base"]
 
 
 def _source(config: Config, base: str, nlp: Language, names: Sequence[str]) -> None:
     _replace_sources(config, names)
     config["paths"]["base"] = base
     config["nlp"].update(lang=nlp.lang, tokenizer=nlp.config["nlp"]["tokenizer"])
-    config["initialize"].pop("vectors", None)
+    config["initialize"]["vectors"] = None
     config["initialize"]["before_init"] = {
         "@callbacks": "spacy.copy_from_base_model.v1",
         "tokenizer": "${paths.base}",

@@ -17,6 +17,11 @@ def typed_spans(doc: Doc, spans_key: str | None) -> list[Span]:
 
 def score_entities(examples: Iterable[Example], spans_key: str | None = None) -> dict[str, Any]:
     """spaCy's `ents_p`, `ents_r`, `ents_f` and `ents_per_type`, wherever the spans are kept."""
+    annotated = [
+        example
+        for example in examples
+        if any(find_spans(example.reference, key) is not None for key in (spans_key, None))
+    ]
     return Scorer.score_spans(
-        examples, "ents", getter=lambda doc, _: typed_spans(doc, spans_key), allow_overlap=True
+        annotated, "ents", getter=lambda doc, _: typed_spans(doc, spans_key), allow_overlap=True
     )

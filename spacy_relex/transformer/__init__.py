@@ -13,7 +13,7 @@ from .passages import Passages
 
 def require_extra() -> None:
     if find_spec("spacy_transformers") is None:
-        raise RelexError("This model needs a transformer: pip install 'spacy-relex[transformers]'")
+        raise RelexError("This model needs a transformer: pip install 'spacy-transformers>=2,<3'")
 
 
 def build_transformer(
@@ -29,7 +29,7 @@ def build_transformer(
     learn_rate_scale: The share of the optimizer's rate at which the top layer learns.
     layer_decay: Each layer learns at this share of the rate of the one above it.
     bfloat16: Predict in bfloat16. Training uses it wherever the processor has it.
-    max_bytes: The most text in one pass, in UTF-8. No tokenizer makes more pieces than bytes.
+    max_bytes: How much text fills a pass, in UTF-8, unless a candidate's window needs more.
     """
     require_extra()
     from spacy_transformers.layers import TransformerModel
@@ -37,11 +37,14 @@ def build_transformer(
     from .shim import EncoderShim
 
     # With `split_special_tokens`, a "</s>" in a text stays text.
-    tokenizer = {"padding_side": "right", "split_special_tokens": True}
-    model = TransformerModel(name, Passages(max_bytes), tokenizer, {})
+    tokenizer = {"padding_side": "right", "split_special_tokens": True, "trust_remote_code": False}
+    # A checkpoint that was saved in half precision would otherwise load, and train, in that.
+    settings = {"dtype": "float32", "trust_remote_code": False}
+    model = TransformerModel(name, list, tokenizer, settings)
     model.init = partial(_initialize, model.init)
     shims = model.layers[0].shims
     shims[0] = EncoderShim(shims[0]._hfmodel, learn_rate_scale, layer_decay, bfloat16)
+    model.attrs["get_spans"] = Passages(shims[0], max_bytes)
     model.attrs["replace_listener_cfg"] = _own_copy
     return model
 

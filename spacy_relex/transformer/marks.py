@@ -1,5 +1,7 @@
 """Showing a transformer where the spans are, still in one pass for all candidates."""
 
+from itertools import pairwise, starmap
+
 import numpy as np
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
@@ -10,15 +12,19 @@ from ..layout import Layout
 def mark_spans(layout: Layout) -> list[Doc]:
     """The Docs with brackets around each span.
 
-    A bracket becomes part of a token, so all positions stay. Those tokens are kept out of the
+    Each has only the layout's words. A bracket becomes part of one, so all positions stay.
+    Those tokens are kept out of the
     pipeline's vocabulary.
     """
-    tokens = [token for doc in layout.docs for token in doc]
-    words, spaces = [token.text for token in tokens], [bool(token.whitespace_) for token in tokens]
+    tokens = [token for doc in layout.docs for token in doc if not token.is_space]
+    words = [token.text for token in tokens]
+    spaces = [
+        token.doc is following.doc and token.idx + len(token) < following.idx
+        for token, following in pairwise([*tokens, *tokens[-1:]])
+    ]
     for start, end in layout.bounds.tolist():
         words[start] = f"[ {words[start]}"
         words[end - 1] += " ]"
     starts = np.isin(np.arange(len(words)), layout.sentence_starts).tolist()
-    vocab, ends = Vocab(), np.cumsum([len(doc) for doc in layout.docs]).tolist()
-    parts = (slice(end - len(doc), end) for doc, end in zip(layout.docs, ends, strict=True))
+    vocab, parts = Vocab(), starmap(slice, pairwise(layout.doc_starts.tolist()))
     return [Doc(vocab, words[part], spaces[part], sent_starts=starts[part]) for part in parts]

@@ -1,19 +1,22 @@
 """Running and training a Hugging Face encoder quickly, above all on a CPU."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import srsly
 import torch
 from spacy_transformers.layers.hf_shim import HFShim
 from thinc.api import Optimizer
 from thinc.types import ArgsKwargs
 from transformers.modeling_outputs import BaseModelOutput
 
-from ..nn.batch import HAS_BFLOAT16, length_chunks
+from ..nn.batch import is_bfloat16_fast, length_chunks
+from .untrusted import OFFLINE, check_files, check_settings
 
 #: The most word pieces, padding included, in one pass.
 CHUNK_PIECES = 2048
+SPARE_PIECES = 12
 
 
 class EncoderShim(HFShim):
@@ -33,6 +36,20 @@ class EncoderShim(HFShim):
         self._adam: torch.optim.AdamW | None = None
         self._rounded: torch.nn.Module | None = None
 
+    @property
+    def max_pieces(self) -> int:
+        """The most word pieces in a passage."""
+        positions = getattr(self._model.config, "max_position_embeddings", 512)
+        # Special tokens take a few, and a word may have one more at the start of a passage.
+        return min(self._hfmodel.tokenizer.model_max_length, positions) - SPARE_PIECES
+
+    def count_pieces(self, words: Sequence[str]) -> list[int]:
+        """How many word pieces each word has. Normalisation can make more pieces than bytes."""
+        distinct = list(set(words))
+        encoded = self._hfmodel.tokenizer(distinct, add_special_tokens=False, verbose=False)
+        counts = dict(zip(distinct, map(len, encoded["input_ids"]), strict=True))
+        return [counts[word] for word in words]
+
     def predict(self, inputs: ArgsKwargs) -> BaseModelOutput:
         if self.bfloat16 and self._rounded is None:
             self._rounded = copy.deepcopy(self._model).bfloat16()
@@ -42,8 +59,9 @@ class EncoderShim(HFShim):
     def begin_update(self, inputs: ArgsKwargs) -> tuple[BaseModelOutput, Callable]:
         # The table of word pieces is up to two thirds of the weights, and gains nothing.
         self._model.get_input_embeddings().requires_grad_(False)
-        with torch.autocast("cpu", enabled=HAS_BFLOAT16):
-            output = _encode(self._model.float().train(), inputs.kwargs, least_share=0.5)
+        device = self._model.device
+        with torch.autocast(device.type, torch.bfloat16, enabled=is_bfloat16_fast(device)):
+            output = _encode(self._model.train(), inputs.kwargs, least_share=0.5)
 
         def backprop(grads: ArgsKwargs) -> ArgsKwargs:
             torch.autograd.backward(*grads.args, **grads.kwargs)
@@ -67,8 +85,20 @@ class EncoderShim(HFShim):
         self._rounded = None
 
     def from_bytes(self, bytes_data: bytes) -> "EncoderShim":
+        """spacy-transformers trusts the file names and settings in the bytes, so we check them."""
         self._adam = self._rounded = None
-        return super().from_bytes(bytes_data)
+        saved = srsly.msgpack_loads(bytes_data)
+        if not saved["config"]:
+            return self  # It was saved before initialisation, for which our own settings hold.
+        options = saved["tokenizer"].pop("kwargs", {})
+        check_settings(saved["config"])
+        check_settings(options)
+        check_files(saved["tokenizer"])
+        saved["tokenizer"]["kwargs"] = {"use_fast": bool(options.get("use_fast", True)), **OFFLINE}
+        # With `auto_map`, transformers would offer to run the author's code.
+        saved["config"].pop("auto_map", None)
+        saved["config"]["dtype"] = "float32"
+        return super().from_bytes(srsly.msgpack_dumps(saved))
 
     def _layers(self) -> list[dict[str, Any]]:
         """The weights by layer, from the top. A layer is told by the first number in a name."""

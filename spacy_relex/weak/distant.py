@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
@@ -13,21 +13,33 @@ from spacy.tokens import Doc, Span
 from ..candidates import nearby_tuples
 from ..corpus.docs import make_doc, span_record
 from ..corpus.files import SUFFIXES, check_outputs, writing
-from ..corpus.record import Record, at, record_batches
+from ..corpus.record import Record, RelationRecord, at, record_batches
 from ..corpus.texts import read_texts
 from ..errors import RelexError, listing
 from ..layout import Layout
-from ..mentions import MentionFinder, note_path
+from ..mentions import DISTANT_META, MentionFinder, note_path
 from ..names import entity_key
 from ..pipelines import load_pipeline, recognisers
 from ..rules import Rules
 from ..streams import progress, rare_collection
 from .knowledge import KnowledgeBase, read_facts
-from .output import Sides, corpus_writer, make_sides
+from .output import DEV, Sides, corpus_writer, make_sides
 
 MAX_DISTANCE = 64
 #: So that negatives are found also before the first fact is.
 FREE_NEGATIVES = 20
+
+
+class PairMention(NamedTuple):
+    """Two spans of a text, the ids of their entities, and the facts between them."""
+
+    pair: tuple[str, str]
+    args: list[int]
+    relations: list[dict[str, Any]]
+
+    @property
+    def label(self) -> str | None:
+        return self.relations[0]["label"] if self.relations else None
 
 
 @dataclass
@@ -47,6 +59,8 @@ class Labeller:
     found: set[tuple[str, str, str]] = field(default_factory=set)
     n_positive: int = 0
     n_negative: int = 0
+    #: Mentions of facts that stay unknown, as their pair and their text are on different sides.
+    n_withheld: int = 0
     names_seen: set[str] = field(default_factory=set)
 
     def __call__(self, records: Iterable[Record]) -> Iterator[tuple[int, Record]]:
@@ -63,17 +77,19 @@ class Labeller:
             pairs = nearby_tuples(layout, rules)
             owners = layout.span_docs[pairs[:, 0]]
             firsts = layout.span_docs.searchsorted(owners).tolist()
-            labelled: dict[tuple[int, int], tuple[list, list]] = defaultdict(lambda: ([], []))
+            by_doc: dict[int, list[PairMention]] = defaultdict(list)
             for doc, first, (one, other) in zip(
                 owners.tolist(), firsts, pairs.tolist(), strict=True
             ):
                 args = [one - first, other - first]
                 relations = self._relations(keys[one], keys[other], args)
-                if (side := self._side(keys[one], keys[other], relations)) is not None:
-                    labelled[doc, side][0].extend(relations)
-                    labelled[doc, side][1].extend([] if relations else [args])
-            for (doc, side), labels in labelled.items():
-                yield side, _record(batch[doc], mentions[doc], *labels)
+                pair = min(keys[one], keys[other]), max(keys[one], keys[other])
+                if self._is_wanted(pair, relations):
+                    by_doc[doc].append(PairMention(pair, args, relations))
+            for doc, found in by_doc.items():
+                side, kept = self._deal(batch[doc].text, found)
+                if kept:
+                    yield side, _record(batch[doc], mentions[doc], kept)
 
     def _tokenise(self, record: Record) -> Doc:
         with at(record.place):
@@ -94,19 +110,27 @@ class Labeller:
                 self.found.add((label, *pair))
         return relations
 
-    def _side(self, one: str, other: str, facts: list[dict[str, Any]]) -> int | None:
-        """Where a mention goes, or None to leave it unknown. A pair always goes the same way.
+    def _is_wanted(self, pair: tuple[str, str], facts: list[dict[str, Any]]) -> bool:
+        """Whether to label a mention, or leave it unknown. A negative pair stays one.
 
         The table's silence about two entities says nothing unless it knows one of them.
         """
-        pair = (one, other) if one < other else (other, one)
-        if not (facts or pair in self.sides):
-            is_wanted = self.n_negative < self.negatives * (self.n_positive + FREE_NEGATIVES)
-            if not is_wanted or one == other or self.knowledge.ids.isdisjoint(pair):
-                return None
+        if not (facts or pair in self.sides.of_pairs):
+            has_room = self.n_negative < self.negatives * (self.n_positive + FREE_NEGATIVES)
+            if not has_room or pair[0] == pair[1] or self.knowledge.ids.isdisjoint(pair):
+                return False
         self.n_positive += bool(facts)
         self.n_negative += not facts
-        return self.sides.assign(pair, facts[0]["label"] if facts else None)
+        return True
+
+    def _deal(self, text: str, found: list[PairMention]) -> tuple[int, list[PairMention]]:
+        """A text's side, and the mentions to label there. Pairs of the other side stay unknown."""
+        side = self.sides.assign(text, {each.pair: each.label for each in found})
+        for each in (each for each in found if self.sides.of_pairs[each.pair] != side):
+            self.n_positive -= bool(each.relations)
+            self.n_negative -= not each.relations
+            self.n_withheld += bool(each.relations)
+        return side, [each for each in found if self.sides.of_pairs[each.pair] == side]
 
     def coverage(self) -> dict[str, tuple[int, int]]:
         """For each label, how many of its facts were found, and how many there are."""
@@ -133,7 +157,7 @@ def label_corpus(
     sides = make_sides(dev, dev_share)
     nlp, knowledge = load_pipeline(pipeline), read_facts(table)
     labeller = Labeller(nlp, knowledge, negatives, sides, max_sentences)
-    with corpus_writer(paths, nlp, {"labelled_by": "distant supervision"}) as write:
+    with corpus_writer(paths, nlp, DISTANT_META) as write:
         for side, record in labeller(progress(read_texts(texts, paths), "Labelling")):
             write(side, record)
         if not labeller.found:
@@ -142,6 +166,11 @@ def label_corpus(
                 f"sentence. The table has {listing(name.text for name in knowledge.names[:6])}; "
                 f"the texts have {listing(labeller.names_seen, 6)}."
             )
+        if dev and DEV not in (sides.of_pairs[min(pair), max(pair)] for _, *pair in labeller.found):
+            raise RelexError(
+                f"{texts}: no fact is left for the dev set, since a text and its pairs stay on one "
+                "side. Give more texts, or shorter ones."
+            )
         source = str(Path(pipeline).resolve()) if Path(pipeline).exists() else pipeline
         note = {"pipeline": source if recognisers(nlp) else None, "names": knowledge.names}
         with writing(note_path(output)) as temporary:
@@ -149,14 +178,14 @@ def label_corpus(
     return labeller
 
 
-def _record(record: Record, spans: list[Span], relations: list, unrelated: list) -> Record:
+def _record(record: Record, spans: list[Span], found: list[PairMention]) -> Record:
     return Record(
         id=record.id,
         text=record.text,
         tokens=record.tokens,
         spans=list(map(span_record, spans)),
-        relations=relations,
-        unrelated=unrelated,
+        relations=[RelationRecord(**fields) for each in found for fields in each.relations],
+        unrelated=[each.args for each in found if not each.relations],
         complete=False,
         meta=record.meta,
     )

@@ -1,12 +1,13 @@
 """A table of known facts."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 
 from ..corpus.tables import read_table
-from ..errors import RelexError
+from ..errors import RelexError, listing
 from ..facts import Fact
 from ..mentions import Name
 from ..names import fact_key, look_up, normalise
@@ -56,28 +57,58 @@ def read_facts(path: Path) -> KnowledgeBase:
     """Read a table with the columns head, label and tail. `docs/distant.md` lists the others."""
     rows = []
     for place, row in read_table(path, COLUMNS, required=["head", "label", "tail"]):
-        rows.append({column: cell.strip() for column, cell in row.items()})
+        rows.append({column: cell.strip() for column, cell in row.items()} | {"place": place})
         if empty := [column for column in ("head", "label", "tail") if not rows[-1][column]]:
             raise RelexError(f"{place}: the row has no {empty[0]}.")
     if not rows:
         raise RelexError(f"{path}: the table has no facts.")
 
-    knowledge = KnowledgeBase()
-    names: dict[str, dict[str, Name]] = defaultdict(dict)
-    aliases: dict[str, dict[str, Name]] = defaultdict(dict)
+    knowledge, find_id = KnowledgeBase(), _id_finder(rows)
+    names: dict[str, dict[str, list[Name]]] = defaultdict(lambda: defaultdict(list))
+    aliases: dict[str, dict[str, list[Name]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
-        ids = []
-        for role in ROLES:
-            owners, kind = names[normalise(row[role])], row.get(f"{role}_type", "")
-            kb_id = row.get(f"{role}_id") or next(iter(owners), row[role])
-            if kind or kb_id not in owners:
-                owners[kb_id] = Name(row[role], kind, kb_id)
+        head, tail = (find_id(row, role) for role in ROLES)
+        for role, kb_id in zip(ROLES, (head, tail), strict=True):
+            kind = row.get(f"{role}_type", "")
+            names[normalise(row[role])][kb_id].append(Name(row[role], kind, kb_id))
             for alias in filter(str.strip, row.get(f"{role}_aliases", "").split("|")):
-                aliases[normalise(alias)][kb_id] = Name(alias.strip(), owners[kb_id].type, kb_id)
-            ids.append(kb_id)
-        labels = knowledge.facts.setdefault((ids[0], ids[1]), [])
-        labels += [row["label"]] * (row["label"] not in labels)
-        knowledge.ids.update(ids)
-    unambiguous = (owners for owners in (aliases | names).values() if len(owners) == 1)
-    knowledge.names = [name for owners in unambiguous for name in owners.values()]
+                aliases[normalise(alias)][kb_id].append(Name(alias.strip(), kind, kb_id))
+        knowledge.facts[head, tail] = sorted({*knowledge.facts.get((head, tail), ()), row["label"]})
+        knowledge.ids.update((head, tail))
+    types: dict[str, list[str]] = defaultdict(list)
+    for name in (name for owners in names.values() for group in owners.values() for name in group):
+        types[name.kb_id] += [name.type] if name.type else []
+    knowledge.names = sorted(
+        Name(_commonest(name.text for name in group), _commonest(types[kb_id]), kb_id)
+        for owners in (aliases | names).values()
+        if len(owners) == 1
+        for kb_id, group in owners.items()
+    )
     return knowledge
+
+
+def _id_finder(rows: list[dict[str, str]]) -> Callable[[dict[str, str], str], str]:
+    """A function from a row and a role to the entity's id, whatever the order of the rows."""
+    ids: dict[str, set[str]] = defaultdict(set)
+    spellings = defaultdict(list)
+    for row, role in product(rows, ROLES):
+        spellings[name := normalise(row[role])].append(row[role])
+        ids[name].update(filter(None, [row.get(f"{role}_id")]))
+    usual = {name: _commonest(ids[name] or group) for name, group in spellings.items()}
+
+    def find_id(row: dict[str, str], role: str) -> str:
+        if given := row.get(f"{role}_id"):
+            return given
+        if len(ids[name := normalise(row[role])]) > 1:
+            raise RelexError(
+                f"{row['place']}: {row[role]!r} has no id here, and other rows give it "
+                f"{listing(ids[name])}. Fill in {role}_id."
+            )
+        return usual[name]
+
+    return find_id
+
+
+def _commonest(values: Iterable[str]) -> str:
+    counts = Counter(values)
+    return min(counts, key=lambda value: (-counts[value], value), default="")

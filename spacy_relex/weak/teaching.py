@@ -7,6 +7,7 @@ from ..corpus.files import SUFFIXES, check_outputs
 from ..corpus.record import Record
 from ..corpus.texts import read_texts
 from ..errors import RelexError
+from ..escaping import escape
 from ..extraction import extract
 from ..pipelines import extractors, load_pipeline
 from ..streams import progress
@@ -39,7 +40,7 @@ def teach(
     nlp = load_pipeline(pipeline)
     for pipe in extractors(nlp):
         nlp.remove_pipe(pipe.name)
-    config = {"relations": relations, "threshold": 0.0, "bfloat16": bfloat16}
+    config = {"relations": escape(relations), "threshold": 0.0, "bfloat16": bfloat16}
     config["candidates"] = {"max_sentences": max_sentences}
     nlp.add_pipe(
         "zero_shot_relation_extractor", config=config | ({"model": model} if model else {})
@@ -51,7 +52,7 @@ def teach(
             counts += keep_confident(record)
             if record.relations or record.unrelated:
                 label = record.relations[0].label if record.relations else None
-                write(sides.assign(record.text, label), record)
+                write(sides.assign(record.text, {hash(record.text): label}), record)
         if not counts["related"]:
             raise RelexError(
                 f"{texts}: no relation was found in {counts.total()} pairs. Check the templates "

@@ -5,20 +5,27 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import numpy as np
+import srsly
+from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
+from thinc.util import get_torch_default_device
 
+from ..callers import is_overridden
 from ..candidates import Candidates, Scored, Suggester
 from ..checks import require_entity_types
 from ..corpus.files import parse_json, read_text
 from ..decisions import check_threshold
+from ..errors import RelexError
+from ..escaping import unescape
 from ..extractor import Extractor
-from ..rules import Overrides
 from ..spans import entity_type
 from ..transformer import require_extra
+from ..transformer.untrusted import check_files, check_saved_model
 from .descriptions import make_schema, parse_descriptions
 from .entailment import Entailment, Question
 
@@ -30,21 +37,23 @@ class ZeroShotExtractor(Extractor, Pipe):
 
     def __init__(
         self,
+        nlp: Language,
         name: str,
         *,
         relations: dict[str, Any],
         model: str,
         bfloat16: bool,
-        candidates: Overrides,
         **settings: Any,
     ) -> None:
         require_extra()
-        Extractor.__init__(self, **settings)
-        self.name, self.model_name, self.bfloat16 = name, model, bfloat16
-        self.descriptions = parse_descriptions(relations)
+        Extractor.__init__(self, nlp, name, **settings)
+        self.model_name, self.bfloat16 = model, bfloat16
+        # The model may be loaded in another thread, where thinc has forgotten the chosen device.
+        self.device = get_torch_default_device()
+        self.descriptions = parse_descriptions(unescape(relations))
         undirected = (label for label, each in self.descriptions.items() if each.symmetric)
         self.symmetric = sorted({*self.symmetric, *undirected})
-        self.schema = make_schema(self.descriptions, self.symmetric, candidates)
+        self.schema = make_schema(self.descriptions, self.symmetric, self.overrides)
         check_threshold(self.threshold, self.schema)
         self._saved: Path | None = None
         self._approved: int | None = None
@@ -59,12 +68,17 @@ class ZeroShotExtractor(Extractor, Pipe):
 
     @cached_property
     def entailment(self) -> Entailment:
-        return Entailment(self._saved or self.model_name, self.bfloat16)
+        return Entailment(self._saved or self.model_name, self.bfloat16, self.device)
+
+    def settings(self) -> dict[str, Any]:
+        relations = {label: each.model_dump() for label, each in self.descriptions.items()}
+        listed = [label for label in self.symmetric if not self.descriptions[label].symmetric]
+        return super().settings() | {"relations": relations, "symmetric": listed}
 
     def predict(self, docs: Iterable[Doc]) -> Scored | None:
         docs = list(docs)
         if docs and self._approved != id(docs[0].vocab):
-            require_entity_types(self, self.suggester, docs[0])
+            require_entity_types(self.find_host(), self.suggester)
             self._approved = id(docs[0].vocab)
         return super().predict(docs)
 
@@ -86,8 +100,7 @@ class ZeroShotExtractor(Extractor, Pipe):
         for row, column in np.argwhere(candidates.allowed).tolist():
             label, order = self.schema.classes[column]
             args = [layout.spans[candidates.args[row, at]] for at in order]
-            shift = layout.bounds[candidates.args[row, order[0]], 0] - args[0].start
-            start, end = (candidates.windows[row] - shift).tolist()
+            window = layout.span(*candidates.windows[row])
             description = self.descriptions[label]
             for head, tail in (args, args[::-1]) if label in self.symmetric else (args,):
                 if description.takes(
@@ -95,7 +108,7 @@ class ZeroShotExtractor(Extractor, Pipe):
                 ):
                     for hypothesis in description.hypotheses(head, tail):
                         cells.append((row, column))
-                        questions.append(Question(head.doc[start:end], args, hypothesis))
+                        questions.append(Question(window, args, hypothesis))
         return cells, questions
 
     def _one_way(self, scores: np.ndarray) -> np.ndarray:
@@ -108,16 +121,36 @@ class ZeroShotExtractor(Extractor, Pipe):
         if not (self._saved and self._saved.resolve() == Path(path, "model").resolve()):
             self.entailment.save(Path(path, "model"))
         Path(path, "meta.json").write_text(json.dumps({"model": self.model_name}), encoding="utf-8")
+        self.save_config(Path(path))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        """A `model` that is overridden at load takes the place of the saved one."""
+        """Only a `model` that the caller overrides at load takes the place of the saved one."""
         meta = parse_json(read_text(Path(path, "meta.json")), Path(path, "meta.json"))
-        self._saved = Path(path, "model").absolute() if meta["model"] == self.model_name else None
+        if meta["model"] == self.model_name:
+            self._saved = check_saved_model(Path(path, "model").absolute())
+        elif not is_overridden(self.name, "model"):
+            raise RelexError(
+                f"{path}: the pipeline was saved with the model {meta['model']}, but its config "
+                f"names {self.model_name}. To use that, override components.{self.name}.model "
+                "in spacy.load."
+            )
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        """Nothing is learned: the config names the model."""
-        return b""
+        """The model's files, so that the pipeline loads without the hub."""
+        self.update_config()
+        with TemporaryDirectory() as folder:
+            self.entailment.save(Path(folder))
+            files = {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+        return srsly.msgpack_dumps({"model": self.model_name, "files": files})
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        """Format 1 has no bytes. Then, or if the config names another model, that one is used."""
+        saved = srsly.msgpack_loads(bytes_data) if bytes_data else {}
+        if saved.get("model") == self.model_name:
+            check_files(saved["files"])
+            with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+                for name, content in saved["files"].items():
+                    Path(folder, name).write_bytes(content)
+                self.entailment = Entailment(Path(folder), self.bfloat16, self.device)
         return self

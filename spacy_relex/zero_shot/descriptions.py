@@ -58,9 +58,7 @@ def parse_descriptions(relations: Any, origin: str = "relations") -> dict[str, D
     descriptions = {}
     for label, fields in relations.items():
         with at(f"{origin}: {label}"):
-            if not re.fullmatch(r"[^.\[\]$]+", label):
-                raise RelexError("spaCy's config can't hold a name with any of . [ ] $")
-            descriptions[label] = Description.model_validate(fields)
+            descriptions[str(label)] = Description.model_validate(fields)
     return descriptions
 
 

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from spacy.tokens import Span
-from thinc.util import get_torch_default_device
 
 from ..errors import RelexError, listing
 from ..nn.batch import length_chunks
 from ..transformer import require_extra
+from ..transformer.untrusted import OFFLINE
 
 #: The most word pieces, padding included, in one pass.
 CHUNK_PIECES = 2048
@@ -26,21 +26,28 @@ class Question(NamedTuple):
 
 
 class Entailment:
-    def __init__(self, name: str | Path, bfloat16: bool) -> None:
+    """`name` is a model that the user has named, or the Path of one saved with a pipeline."""
+
+    def __init__(self, name: str | Path, bfloat16: bool, device: torch.device) -> None:
         require_extra()
         from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 
+        options = OFFLINE if isinstance(name, Path) else {"trust_remote_code": False}
         try:
-            config = AutoConfig.from_pretrained(name)
+            config = AutoConfig.from_pretrained(name, **options)
             self.column = _entailment_class(config.id2label, name)
             # With `split_special_tokens`, a "</s>" in a text stays text.
-            self.tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True)
-            self.model = AutoModelForSequenceClassification.from_pretrained(
-                name, dtype=torch.bfloat16 if bfloat16 else torch.float32
+            self.tokenizer = AutoTokenizer.from_pretrained(
+                name, split_special_tokens=True, **options
             )
-        except OSError as error:
+            self.model = AutoModelForSequenceClassification.from_pretrained(
+                name, dtype=torch.bfloat16 if bfloat16 else torch.float32, **options
+            )
+        except RelexError:
+            raise
+        except (OSError, ValueError) as error:
             raise RelexError(f"Can't load the entailment model {name}: {error}") from None
-        self.model.to(get_torch_default_device()).eval()
+        self.model.to(device).eval()
         positions = getattr(config, "max_position_embeddings", 512)
         self.max_pieces = min(self.tokenizer.model_max_length, positions)
 
@@ -66,7 +73,9 @@ class Entailment:
 
     def _encode(self, question: Question) -> Any:
         for premise in premises(question.window, question.args):
-            encoded = self.tokenizer(premise, question.hypothesis, verbose=False)
+            encoded = self.tokenizer(
+                *map(_single_spaced, [premise, question.hypothesis]), verbose=False
+            )
             if len(encoded["input_ids"]) <= self.max_pieces:
                 return encoded
         raise RelexError(
@@ -86,6 +95,10 @@ def premises(window: Span, args: Sequence[Span]) -> Iterator[str]:
             yield f"{doc[start : first.end + margin]} ... {doc[second.start - margin : end]}"
         else:
             yield doc[start:end].text
+
+
+def _single_spaced(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _entailment_class(classes: dict[int, str], name: str | Path) -> int:

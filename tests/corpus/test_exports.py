@@ -1,6 +1,7 @@
 """Annotation tools' exports and tables, as messy as they really are."""
 
 import json
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -12,36 +13,14 @@ from spacy_relex.corpus.convert import merge_rows
 from spacy_relex.corpus.formats import read_corpus
 from spacy_relex.corpus.offsets import COUNTINGS
 from spacy_relex.corpus.report import Report
+from tests.corpus import exports
+from tests.corpus.exports import TEXT, WORKS, doccano, named
 from tests.helpers import DATA, needs_data, read, run
-
-TEXT = "Ada joined Acme."
-WORKS = [("works_for", "Ada", "Acme")]
-
-
-def named(records):
-    return [
-        (rel.label, *(each.text[each.spans[n].start : each.spans[n].end] for n in rel.args))
-        for each in records
-        for rel in each.relations
-    ]
 
 
 @pytest.fixture
 def load(tmp_path):
-    def load(content, name="export.txt", skip_bad=False, **settings):
-        text = content if isinstance(content, str) else "\n".join(map(json.dumps, content))
-        (tmp_path / name).write_text(text, encoding="utf-8", newline="")
-        report = Report(skip_bad)
-        records = list(read_corpus(tmp_path / name, report=report, **settings))
-        return records, "\n".join(report.lines())
-
-    return load
-
-
-def doccano(text, *ranges, label="works_for"):
-    entities = [{"id": n, "start_offset": a, "end_offset": b} for n, (a, b) in enumerate(ranges)]
-    relations = [{"from_id": 0, "to_id": 1, "type": label}]
-    return {"text": text, "entities": entities, "relations": relations, "Comments": []}
+    return partial(exports.load, tmp_path)
 
 
 def test_prodigy_keeps_the_last_accepted_answer(load):

@@ -1,11 +1,15 @@
 import pytest
 import spacy
+from hypothesis import given
+from hypothesis import strategies as st
+from spacy.training.initialize import init_nlp
 
 from spacy_relex import RelexError
 from spacy_relex.corpus.files import read_docs
+from spacy_relex.presets import make_config
 from spacy_relex.weak.distant import label_corpus
 from spacy_relex.weak.knowledge import read_facts
-from tests.helpers import needs_sm, triples
+from tests.helpers import SAMPLE, needs_sm, triples
 
 TABLE = (
     "head,label,tail,tail_aliases\nAda Byron,works_for,Acme Corp,Acme|AC\nBob,works_for,Apple,AC\n"
@@ -96,3 +100,47 @@ def test_a_recognisers_entities_are_found_by_name(tmp_path):
         ("ORG", "Microsoft"),
         ("DATE", ""),
     ]
+
+
+@given(st.permutations(["Ada,,r,Acme,", "ADA,Q1,r,Hooli,ORG", "Bo,,s,acme,ORG", "Bo,,r,Acme,"]))
+def test_the_order_of_a_tables_rows_changes_nothing(tmp_path_factory, rows):
+    path = tmp_path_factory.mktemp("facts") / "a.csv"
+    path.write_text("\n".join(["head,head_id,label,tail,tail_type", *rows]))
+    knowledge = read_facts(path)
+    assert knowledge.facts == {
+        ("Q1", "Acme"): ["r"],
+        ("Q1", "Hooli"): ["r"],
+        ("Bo", "Acme"): ["r", "s"],
+    }
+    assert knowledge.names[:2] == [("ADA", "", "Q1"), ("Acme", "ORG", "Acme")]
+
+
+def test_a_name_without_an_id_that_has_two_elsewhere_is_refused(tmp_path):
+    with pytest.raises(RelexError, match=r"facts\.csv:2: 'Ada' has no id here.*'Q1', 'Q2'"):
+        label(tmp_path, "head,head_id,label,tail\nAda,,r,A\nAda,Q1,r,B\nAda,Q2,r,C")
+
+
+def test_no_text_is_in_both_train_and_dev(tmp_path):
+    table, texts = ((SAMPLE / name).read_text("utf-8") for name in ("facts.csv", "news.txt"))
+    _, train = label(tmp_path, table, texts, dev=tmp_path / "dev.jsonl")
+    dev = list(read_docs(tmp_path / "dev.jsonl", spacy.blank("en")))
+    assert not {doc.text for doc in train} & {doc.text for doc in dev}
+    facts = [{triple for doc in docs for triple in triples(doc)} for docs in (train, dev)]
+    assert not facts[0] & facts[1]
+    assert 0.07 < len(facts[1]) / len(facts[0] | facts[1]) < 0.14
+
+
+def test_names_are_found_across_any_white_space(tmp_path):
+    _, [doc] = label(tmp_path, texts="Ada\xa0Byron  joined Acme \t Corp today.")
+    assert triples(doc) == [("works_for", "Ada\xa0Byron", "Acme \t Corp")]
+
+
+def test_training_without_the_note_beside_the_corpus_is_refused(tmp_path):
+    label(tmp_path)
+    (tmp_path / "train.mentions.json").unlink()
+    config = make_config(bags=True)
+    config["paths"].update(dict.fromkeys(["train", "dev"], str(tmp_path / "train.jsonl")))
+    with pytest.raises(RelexError, match=r"train\.mentions\.json is missing"):
+        init_nlp(config)
+    config["initialize"]["components"]["mention_finder"]["corpus"] = None
+    assert len(init_nlp(config).get_pipe("mention_finder").names) == 3

@@ -8,6 +8,7 @@ from ..docs import doc_to_full_record
 from ..files import read_doc_bin
 from ..record import Record
 from ..source import Source
+from ..word_boundaries import cuts_word
 
 
 def recognise(source: Source) -> bool:
@@ -18,4 +19,8 @@ def recognise(source: Source) -> bool:
 def read(source: Source) -> Iterator[Record]:
     path = source.path
     for number, doc in enumerate(read_doc_bin(path, Vocab(), source.report), 1):
-        yield doc_to_full_record(doc).model_copy(update={"place": f"{path}, Doc {number}"})
+        record = doc_to_full_record(doc)
+        # A Doc's spans are whole tokens, so one that lies inside a word is meant to.
+        for span in (each for each in record.spans if cuts_word(record.text, each.start, each.end)):
+            span.text = record.text[span.start : span.end]
+        yield record.model_copy(update={"place": f"{path}, Doc {number}"})

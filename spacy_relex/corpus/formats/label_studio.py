@@ -84,16 +84,20 @@ def _find_text_field(source: Source, tasks: Sequence[tuple[str, Task]]) -> str:
                     for region, where in zip(task.regions, ranges, strict=True)
                 )
                 fits[field] += sum(max(mark.fit(PLAIN), mark.fit(UTF16)) for mark in marks)
-    named = [region.get("to_name", "") for _, task in tasks for region in task.regions[:1]]
-    best = [field for field in fits if fits[field] == max(fits.values())]
-    if usual := [field for field in [*named[:1], "text"] if field in best or not fits]:
-        return usual[0]
+    regions = [region for _, task in tasks for region in task.regions]
+    fields = [field for _, task in tasks[:1] for field in task.data]
+    usual = [*(region.get("to_name") for region in regions[:1]), "text"]
+    most = max(fits.values(), default=0)
+    # Where no field fits even half of the spans, the usual one gives the most helpful error.
+    best = [field for field in fits if fits[field] == most] if most > len(regions) else fields
+    if found := [field for field in best if field in usual]:
+        return min(found, key=usual.index)
     if any(len({repr(task.data.get(field)) for field in best}) > 1 for _, task in tasks):
         raise RelexError(
             f"{source.path}: the spans don't show which of the fields {listing(best)} was "
             "annotated. Name it, as in --column text=FIELD."
         )
-    return best[0]
+    return best[0] if best else "text"
 
 
 def _draft(source: Source, field: str, place: str, task: Task) -> Draft:
