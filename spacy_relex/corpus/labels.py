@@ -1,6 +1,7 @@
 """What a label says besides its name: that there is no relation, or that it runs backwards."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 
 from ..errors import RelexError, listing
@@ -13,9 +14,23 @@ NO_RELATION = re.compile(
     r"na|n/a|none|other|no[-_ ]?rel(ation)?|(un|not[-_ ]?)related", re.IGNORECASE
 )
 DIRECTED = re.compile(r"(.+?)\s*\(e([12]),\s*e[12]\)")
-NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
-YES = re.compile(r"\+?1([.,]0+)?|true|yes", re.IGNORECASE)
-NO = re.compile(r"(0|-1)([.,]0+)?|false|no", re.IGNORECASE)
+#: Accountants' spreadsheets write -1 as (1) or 1-.
+NEGATIVE_NUMBER = re.compile(r"\((.+)\)|(.+)-")
+
+
+def read_number(cell: str) -> float | None:
+    """The number in a cell, however a spreadsheet has spelled it."""
+    cell = unicodedata.normalize("NFKC", cell).replace("\N{MINUS SIGN}", "-").replace(",", ".")
+    if negative := NEGATIVE_NUMBER.fullmatch(cell):
+        cell = f"-{negative[1] or negative[2]}"
+    return float(cell) if re.fullmatch(r"[-+]?\d+(\.\d+)?([eE][-+]?\d+)?", cell) else None
+
+
+def read_verdict(cell: str) -> bool | None:
+    """True for 1, true or yes. False for 0, -1, false or no. None for anything else."""
+    if (number := read_number(cell)) is not None:
+        return {1.0: True, 0.0: False, -1.0: False}.get(number)
+    return {"true": True, "yes": True, "false": False, "no": False}.get(cell.lower())
 
 
 def read_label(label: str, args: list[int]) -> tuple[str | None, list[int]]:
@@ -28,9 +43,13 @@ def read_label(label: str, args: list[int]) -> tuple[str | None, list[int]]:
 def find_negative_labels(records: Sequence[Record]) -> set[str]:
     """The labels that answer no, such as 0 or false. Among numbered classes, that is unknown."""
     labels = {relation.label for record in records for relation in record.relations}
-    negative = set(filter(NO.fullmatch, labels))
-    numbers = {float(label.replace(",", ".")) for label in labels if NUMBER.fullmatch(label)}
-    if negative and (len(numbers - {1}) > 1 or not numbers <= {-1, 0, 1}):
+    negative = {label for label in labels if read_verdict(label) is False}
+    others = labels - negative
+    # Beside a no, every label must be a yes, or every label a name.
+    is_clear = all(map(read_verdict, others)) or all(
+        read_verdict(label) is None and read_number(label) is None for label in others
+    )
+    if negative and not (is_clear and len({*map(read_number, negative)} - {None}) < 2):
         place = next(each.place for each in records if each.relations)
         raise RelexError(
             f"{place}: the labels {listing(labels)} don't show which of them means no relation. "
@@ -44,7 +63,7 @@ def mark_unrelated(records: Sequence[Record], negative: Collection[str], report:
     labels = {relation.label for record in records for relation in record.relations}
     if unknown := {label for label in set(negative) - labels if not NO_RELATION.fullmatch(label)}:
         raise RelexError(f"No relation is labelled {listing(unknown)}, only {listing(labels, 99)}.")
-    is_yes_or_no = all(map(YES.fullmatch, labels - set(negative)))
+    is_yes_or_no = all(map(read_verdict, labels - set(negative)))
     for record in records:
         for relation in record.relations:
             if relation.label in negative:

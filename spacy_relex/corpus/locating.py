@@ -38,7 +38,7 @@ def locate_names(text: str, head: str, tail: str, report: Report, place: str) ->
 
 
 def _mentions(text: str, name: str) -> list[Range]:
-    escaped = re.escape(name)
+    escaped = r"\s+".join(map(re.escape, name.split()))
     for pattern in (rf"(?<!\w){escaped}(?!\w)", rf"(?i)(?<!\w){escaped}(?!\w)", escaped):
         if name and (found := [match.span() for match in re.finditer(pattern, text)]):
             return found

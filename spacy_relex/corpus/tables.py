@@ -13,6 +13,7 @@ from .folders import content_suffix
 SUFFIXES = (".csv", ".tsv")
 SEPARATORS = ",;\t|"
 MAX_TITLE_LINES = 20
+UNMATCHED_QUOTES = "the row's quotes don't match."
 TEXT_COLUMNS = {"text": ["text", "sentence", "content", "body"], "id": ["id"]}
 
 
@@ -51,12 +52,12 @@ def open_table(
                 f"{path}:1: the table needs a header row with the columns {needed}.{advice}"
             )
         n_skipped, separator, positions = header
-        headings = _cells(start[n_skipped - 1], separator)
+        headings = split_line(start[n_skipped - 1], separator)
         n_columns = len(headings)
         for number, row in _split_rows(chain(start[n_skipped:], file), separator, n_columns):
             place = f"{path}:{n_skipped + number}"
             if isinstance(row, csv.Error):
-                yield Row(place, {}, f"the row's quotes don't match: {row}")
+                yield Row(place, {}, UNMATCHED_QUOTES)
             elif any(cell.strip() for cell in row[n_columns:]):
                 remedy = f"Put quotes around a cell that contains {separator!r}."
                 yield Row(place, {}, f"the row has more cells than the header. {remedy}")
@@ -64,6 +65,18 @@ def open_table(
                 row += [""] * (n_columns - len(row))
                 cells = {name: row[position] for name, position in positions.items()}
                 yield Row(place, cells, headings=headings, values=row[:n_columns])
+
+
+def read_rows(
+    path: Path, separator: str, n_columns: int
+) -> Iterator[tuple[str, list[str] | RelexError]]:
+    """Each row of a table without a header, or else its fault, after its place."""
+    with reading(path), open_text(path, newline="") as file:
+        for number, row in _split_rows(file, separator, n_columns):
+            if isinstance(row, csv.Error):
+                yield f"{path}:{number}", RelexError(UNMATCHED_QUOTES)
+            elif any(cell.strip() for cell in row):
+                yield f"{path}:{number}", row
 
 
 def _split_rows(
@@ -115,7 +128,8 @@ def _next_row(reader: Iterator[list[str]]) -> list[str] | None:
         csv.field_size_limit(limit)
 
 
-def _cells(line: str, separator: str) -> list[str]:
+def split_line(line: str, separator: str) -> list[str]:
+    """The cells of one line."""
     return _next_row(csv.reader([line], delimiter=separator)) or []
 
 
@@ -127,7 +141,7 @@ def _find_header(
     separators = sorted(SEPARATORS, key=lambda each: each != "\t" or content_suffix(path) != ".tsv")
     for number, line in enumerate(lines, 1):
         for separator in separators:
-            cells = [plain_heading(cell) for cell in _cells(line, separator)]
+            cells = [plain_heading(cell) for cell in split_line(line, separator)]
             positions = {
                 name: cells.index(plain_heading(heading))
                 for name, headings in columns.items()

@@ -154,6 +154,8 @@ def table(header, *ends):
         (table("head,tail,label", "Ada,Acme,1", "Ada,Teal,0"), {}, "related"),
         (table("head,tail,label", "Ada,Acme,TRUE", "Ada,Teal,False"), {}, "related"),
         (table("head,tail,label", "Ada,Acme,r", "Ada,Teal,-1"), {}, "r"),
+        (table("head,tail,rel,holds", "Ada,Acme,r,1E+00", "Ada,Teal,r,(1)"), {}, "r"),
+        ("My data\n\nr;<e1>Ada</e1> joined, <e2>Acme</e2>\nNA;<e1>a</e1> <e2>b</e2>", {}, "r"),
         (table("head,tail,label", "Ada,Acme,0", "Ada,Teal,18"), {"no_relation": ["18"]}, "0"),
         (table("head,tail,label,relation", "Ada,Acme,1,r", "Ada,Teal,0,r"), {}, "r"),
         (
@@ -262,6 +264,7 @@ BY_TOKEN_OFFSETS = {"text": TEXT, "spans": [{"start": 0, "end": 1}, {"start": 2,
     ("content", "message"),
     [
         (table("head,tail,label", "Ada,Acme,0", "Ada,Teal,2"), "--no-relation"),
+        (table("head,tail,rel,holds", "Ada,Acme,r,NaN", "Ada,Teal,r,0"), "the verdict 'NaN'"),
         (table("head,tail,rel,ok", "Ada,Acme,r,1", "Ada,Teal,r,0"), "--column verdict=ok"),
         (table("head,tail,label,relation", "Ada,Acme,a,b"), "--column label=HEADING"),
         (table("s1,e1,s2,e2,label", "0,3,11,15,r"), "'e1' was taken for the head.*--column"),

@@ -132,8 +132,9 @@ def _find_negated(entries: list[Entry], report: Report) -> set[str]:
 
 def _with_line_feeds(record: Record) -> Record:
     """The record as it would be, had its text been saved with LF instead of CRLF."""
-    if returns := [match.start() for match in re.finditer("\r\n", record.text)]:
-        record.text = record.text.replace("\r\n", "\n")
+    if "\r" in record.text:
+        returns = [match.start() for match in re.finditer("\r\n", record.text)]
+        record.text = re.sub("\r\n?", "\n", record.text)
         for span in record.spans:
             span.start -= bisect_left(returns, span.start)
             span.end -= bisect_left(returns, span.end)

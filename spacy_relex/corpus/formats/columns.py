@@ -1,9 +1,9 @@
 """Which column of a table of pairs holds what. A guess from a heading is held against the cells."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from ...errors import RelexError, listing
-from ..labels import NO, NUMBER, YES
+from ..labels import read_number, read_verdict
 from ..tables import TEXT_COLUMNS, Row, plain_heading
 
 ROLES = ("head", "tail")
@@ -93,11 +93,7 @@ def _find_roles(table: Table, named: Mapping[str, str]) -> dict[str, str]:
 def _find_label(table: Table, place: str) -> str:
     """Beside a column of relations' names, one of numbers or verdicts isn't the label."""
     names = [name for name in LABELS if name in table]
-    worded = [
-        name
-        for name in names
-        if not (_are_verdicts(table[name]) or all(map(NUMBER.fullmatch, filter(None, table[name]))))
-    ]
+    worded = [name for name in names if not _are_mostly(_is_code, table[name])]
     if any(table[name] != table[worded[0]] for name in worded):
         raise RelexError(
             f"{place}: any of the columns {listing(worded)} could be the label. Name it, as in "
@@ -108,11 +104,14 @@ def _find_label(table: Table, place: str) -> str:
 
 def _find_verdict(table: Table, place: str) -> str:
     """The column that says whether each row's relation holds."""
-    answering = [name for name, cells in table.items() if _are_verdicts(cells)]
-    if known := [name for name in answering if name in [*VERDICTS, *LABELS]]:
+    for name in VERDICTS:
+        if any(map(_is_verdict, table.get(name, ()))):
+            return name
+    answering = [name for name, cells in table.items() if _are_mostly(_is_verdict, cells)]
+    if known := [name for name in answering if name in LABELS]:
         return known[0]
     for name in answering:
-        if any(map(YES.fullmatch, table[name])) and any(map(NO.fullmatch, table[name])):
+        if {True, False} <= set(map(read_verdict, table[name])):
             raise RelexError(
                 f"{place}: the column {name!r} may say whether a row's relation holds. If so, "
                 f"give --column verdict={name}. If not, give --column verdict= with no heading."
@@ -120,5 +119,15 @@ def _find_verdict(table: Table, place: str) -> str:
     return ""
 
 
-def _are_verdicts(cells: Sequence[str]) -> bool:
-    return any(cells) and all(YES.fullmatch(cell) or NO.fullmatch(cell) for cell in cells if cell)
+def _is_verdict(cell: str) -> bool:
+    return read_verdict(cell) is not None
+
+
+def _is_code(cell: str) -> bool:
+    return _is_verdict(cell) or read_number(cell) is not None
+
+
+def _are_mostly(test: Callable[[str], bool], cells: Sequence[str]) -> bool:
+    """A few stray cells, such as NaN, don't change what a column is."""
+    filled = list(filter(None, cells))
+    return sum(map(test, filled)) > 0.7 * len(filled)

@@ -6,7 +6,7 @@ from functools import partial
 from ...errors import RelexError, listing
 from ..draft import Draft, read_items
 from ..folders import content_suffix
-from ..labels import NO, YES
+from ..labels import read_verdict
 from ..locating import TAG, locate_names, remove_tags
 from ..record import Record
 from ..report import Report
@@ -70,10 +70,11 @@ def _draft(report: Report, columns: Mapping[str, int], place: str, row: Row) -> 
     for role, where in zip(ROLES, ranges, strict=True):
         label, kb_id = cells.get(f"{role}_type"), cells.get(f"{role}_id")
         draft.add_span(role, where, label=label, mention=cells.get(role), kb_id=kb_id)
-    if NO.fullmatch(verdict := cells.get("verdict", "yes")):
+    holds = read_verdict(verdict := cells.get("verdict", "yes"))
+    if holds is False:
         report.repaired["rows whose verdict is no, read as no relation"].append(place)
         draft.add_relation(ROLES, "no_relation")
-    elif YES.fullmatch(verdict):
+    elif holds:
         draft.add_relation(ROLES, cells["label"])
     else:
         raise RelexError(f"the verdict {verdict!r} is none of 1, 0, -1, true, false, yes and no")

@@ -1,32 +1,50 @@
-"""Tab-separated lines without a header: a label, and a sentence with <e1> and <e2> tags."""
+"""A table without a header: in each row a label, and a sentence with <e1> and <e2> tags."""
 
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from ...errors import RelexError
 from ..draft import Draft, read_items
-from ..files import read_lines
-from ..labels import NUMBER
+from ..labels import read_number
 from ..locating import TAG, remove_tags
 from ..record import Record
 from ..source import Source
+from ..tables import MAX_TITLE_LINES, SEPARATORS, read_rows, split_line
 
 
 def recognise(source: Source) -> bool:
-    """Only the first line counts: a later one may belong to a table with a header."""
-    first_line = source.start.partition("\n")[0]
-    return "\t" in first_line and bool(TAG.search(first_line))
+    return not source.columns and _find_separator(source) is not None
 
 
 def read(source: Source) -> Iterator[Record]:
-    return read_items(read_lines(source.path), _draft, source.report)
+    rows = read_rows(source.path, *(_find_separator(source) or ("\t", 2)))
+    below_title = dropwhile(lambda row: not TAG.search(str(row[1])), rows)
+    return read_items(below_title, _draft, source.report)
 
 
-def _draft(place: str, line: str) -> Draft:
-    """The cells may come in any order. A number beside a label is the line's id."""
-    cells = [_unquoted(cell.strip()) for cell in line.split("\t") if cell.strip()]
+def _find_separator(source: Source) -> tuple[str, int] | None:
+    """The separator and the number of columns. None if a header stands above the first row."""
+    lines = source.start.splitlines()[:MAX_TITLE_LINES]
+    first = next((number for number, line in enumerate(lines) if TAG.search(line)), None)
+    if first is None or source.start.startswith(("{", "[{")):
+        return None
+    for separator in sorted(SEPARATORS, key="\t;|,".index):
+        cells = split_line(lines[first], separator)
+        if len(cells) > 1:
+            above = (split_line(line, separator) for line in lines[:first])
+            has_header = any(sum(map(bool, row)) > 1 for row in above)
+            return None if has_header else (separator, len(cells))
+    return None
+
+
+def _draft(place: str, row: list[str] | RelexError) -> Draft:
+    """The cells may come in any order. A number beside a label is the row's id."""
+    if isinstance(row, RelexError):
+        raise row
+    cells = [cell.strip() for cell in row if cell.strip()]
     sentences = [cell for cell in cells if TAG.search(cell)]
     others = [cell for cell in cells if cell not in sentences]
-    labels = [cell for cell in others if not NUMBER.fullmatch(cell)] or others
+    labels = [cell for cell in others if read_number(cell) is None] or others
     if len(sentences) != 1 or len(labels) != 1:
         raise RelexError(
             "expected one label and one sentence with <e1> and <e2>. For further columns, add a "
@@ -38,11 +56,3 @@ def _draft(place: str, line: str) -> Draft:
         draft.add_span(role, (start, end), mention=text[start:end])
     draft.add_relation([0, 1], labels[0])
     return draft
-
-
-def _unquoted(cell: str) -> str:
-    """A spreadsheet puts a cell in quotes, and doubles those inside it."""
-    is_quoted = (
-        len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in cell[1:-1].replace('""', "")
-    )
-    return cell[1:-1].replace('""', '"') if is_quoted else cell
