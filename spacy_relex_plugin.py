@@ -51,7 +51,7 @@ def make_relation_extractor(
     spans_key: str | None,
     entity_labels: dict[str, str],
     symmetric: list[str],
-    threshold: float | dict[str, float] | list[list] | None,
+    threshold: float | list[list] | dict[str, float] | None,
     bags: Literal["at_least_one", "attention", "mean"] | None,
     overwrite_ents: bool,
     wrong_spans: float,
@@ -81,7 +81,7 @@ def make_zero_shot_extractor(
     spans_key: str | None,
     entity_labels: dict[str, str],
     symmetric: list[str],
-    threshold: float | dict[str, float] | list[list] | None,
+    threshold: float | list[list] | dict[str, float] | None,
     scorer: Callable | None,
 ) -> Any:
     settings = {key: value for key, value in locals().items() if key != "nlp"}

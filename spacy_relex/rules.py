@@ -62,7 +62,7 @@ class Overrides:
 
 def configure_rules(
     arity: int | None = None,
-    types: dict[str, list[list[str]]] | list[list] | None = None,
+    types: list[list] | dict[str, list[list[str]]] | None = None,
     max_sentences: int | None = None,
     max_distance: int | None = None,
     max_tokens: int | None = None,

@@ -13,7 +13,7 @@ UNLABELLED = "related"
 NO_RELATION = re.compile(
     r"na|n/a|none|other|no[-_ ]?rel(ation)?|(un|not[-_ ]?)related", re.IGNORECASE
 )
-DIRECTED = re.compile(r"(.+?)\s*\(e([12]),\s*e[12]\)")
+DIRECTED = re.compile(r"(.+?)\s*[(（]\s*e([12])\s*[,，]\s*e[12]\s*[)）]", re.IGNORECASE)
 #: Accountants' spreadsheets write -1 as (1) or 1-.
 NEGATIVE_NUMBER = re.compile(r"\((.+)\)|(.+)-")
 

@@ -117,7 +117,7 @@ def at(place: str) -> Iterator[None]:
     except PlacedError:
         raise
     except RelexError as error:
-        raise RelexError(f"{place}: {error}") from None
+        raise RelexError(f"{place}: {error.message.removeprefix(f'{place}: ')}") from None
     except (ValueError, TypeError, IndexError, AttributeError, OverflowError) as error:
         # Python's own message would speak of our variables. The cause stays for programmers.
         raise RelexError(

@@ -1,5 +1,6 @@
 """An output that survives a kill or a full disk."""
 
+import glob
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -65,6 +66,9 @@ class Journal:
     def remove(self) -> None:
         self._path.unlink(missing_ok=True)
         self.lines.unlink(missing_ok=True)
+        # A run that was killed while it saved its progress has left a temporary file.
+        for path in self._path.parent.glob(f".{glob.escape(self._path.stem)}.*.partial.progress"):
+            path.unlink(missing_ok=True)
 
     def _append(self, data: bytes, progress: Progress) -> None:
         with writing(self._path) as temporary:

@@ -66,7 +66,9 @@ def build_tok2vec(transformer: Model, mark_spans: bool = False) -> Model:
 def _initialize(init: Callable, model: Model, X: Any = None, Y: Any = None) -> None:
     try:
         init(model, X=X, Y=Y)
-    except OSError as error:
+    except RelexError:
+        raise
+    except (OSError, ValueError) as error:
         raise RelexError(f"Can't load the transformer {model.attrs['name']}: {error}") from None
 
 

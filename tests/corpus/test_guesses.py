@@ -310,3 +310,30 @@ def test_a_tutorial_relation_off_its_entity_can_be_skipped():
     with pytest.raises(RelexError, match="Doc 2: a relation starts at token 4, where no entity"):
         read_corpus(path)
     assert named(read_corpus(path, report=Report(skip_bad=True))) == [BOUGHT]
+
+
+@pytest.mark.parametrize("label", ["Cause(e2,e1)", "Cause (E2, E1)", "Cause（e2，e1）"])
+def test_a_direction_is_read_in_any_spelling(tmp_path, label):
+    (path := tmp_path / "a.tsv").write_text(f"{label}\t<e1>Fog</e1> from <e2>rain</e2>.\n")
+    assert named(read_corpus(path)) == [("Cause", "rain", "Fog")]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        'm.1\tm.2\tAda\tAcme\tworks_for\t" Ada joined Acme "\t###END###',
+        'm.1\tm.2\tAda\tAcme\tworks_for\t""" Ada joined Acme """\t###END###',
+        '"m.1"\t"m.2"\t"Ada"\t"Acme"\t"works_for"\t""" Ada joined Acme """\t"###END###"',
+    ],
+)
+def test_a_spreadsheets_quotes_leave_a_distant_corpus_as_it_was(tmp_path, row):
+    (path := tmp_path / "a.tsv").write_text(row)
+    [found] = read_corpus(path)
+    assert (found.text, named([found])) == ('" Ada joined Acme "', [("works_for", "Ada", "Acme")])
+
+
+def test_a_message_gives_its_place_once(tmp_path):
+    (path := tmp_path / "a.jsonl").write_text('{"text": "Ada", "spans": [{"start": 0, "end": 9}]}')
+    with pytest.raises(RelexError) as error:
+        read_corpus(path)
+    assert str(error.value).count("a.jsonl:1") == 1

@@ -1,5 +1,6 @@
 """The tab-separated layout of NYT10 and GIDS: two ids, two names, a label and a text."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -12,6 +13,7 @@ from ..report import Report
 from ..source import Source
 
 END = "###END###"
+QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 def recognise(source: Source) -> bool:
@@ -20,10 +22,19 @@ def recognise(source: Source) -> bool:
 
 def _is_row(line: str) -> bool:
     """Some copies lack the end mark. Their text still holds both names."""
-    cells = line.split("\t")
+    cells = _split(line)
     if len(cells) < 6:
         return False
     return END in line or all(name and f" {name} " in f" {cells[5]} " for name in cells[2:4])
+
+
+def _split(line: str) -> list[str]:
+    """The format has no quoting, but a spreadsheet quotes all cells, or those that hold a quote."""
+    cells = line.split("\t")
+    for number, cell in enumerate(cells):
+        if (quoted := QUOTED.fullmatch(cell)) and (line.startswith('"') or '""' in quoted[1]):
+            cells[number] = quoted[1].replace('""', '"')
+    return cells
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -32,7 +43,7 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def _draft(report: Report, place: str, line: str) -> Draft:
-    cells = line.split("\t")[:6]
+    cells = _split(line)[:6]
     if len(cells) < 6:
         raise RelexError("expected six columns: two ids, two names, a label and a text")
     *ids, head, tail, label, text = (cell.strip() for cell in cells)

@@ -93,9 +93,10 @@ def _find_text_field(source: Source, tasks: Sequence[tuple[str, Task]]) -> str:
     if found := [field for field in best if field in usual]:
         return min(found, key=usual.index)
     if any(len({repr(task.data.get(field)) for field in best}) > 1 for _, task in tasks):
+        problem = "fit each" if most > len(regions) else "fit none"
         raise RelexError(
-            f"{source.path}: the spans don't show which of the fields {listing(best)} was "
-            "annotated. Name it, as in --column text=FIELD."
+            f"{source.path}: the spans {problem} of the fields {listing(best)}. Name the one that "
+            "was annotated, as in --column text=FIELD."
         )
     return best[0] if best else "text"
 
