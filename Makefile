@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: demo test configs benchmark
+.PHONY: demo test configs docs benchmark
 
 demo: $(VENV)/installed
 	python -m spacy project run demo
@@ -24,6 +24,9 @@ configs: $(VENV)/installed
 	for preset in $$(python -c "from spacy_relex.presets import PRESETS; print(*PRESETS)"); do \
 		python -m spacy_relex init-config configs/$$preset.cfg --preset $$preset --force; \
 	done
+
+docs: $(VENV)/installed
+	python scripts/api_docs.py
 
 $(VENV)/installed: setup.cfg constraints.txt
 	$(PYTHON) -m venv $(VENV)

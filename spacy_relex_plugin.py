@@ -19,6 +19,7 @@ symmetric = []
 entity_labels = {}
 scorer = {"@scorers": "spacy-relex.Scorer.v1"}
 candidates = {"@misc": "spacy-relex.Candidates.v1"}
+suggester = {"@misc": "spacy-relex.NearbySuggester.v1"}
 """
 
 SCORE_WEIGHTS = {
@@ -31,6 +32,7 @@ SCORE_WEIGHTS = {
 
 
 def shared_settings() -> dict[str, Any]:
+    """The defaults of the settings that both extractors have."""
     return Config().from_str(f"[settings]{SETTINGS}")["settings"]
 
 
@@ -48,6 +50,7 @@ def make_relation_extractor(
     name: str,
     model: Model,
     candidates: Any,
+    suggester: Callable,
     spans_key: str | None,
     entity_labels: dict[str, str],
     symmetric: list[str],
@@ -57,11 +60,30 @@ def make_relation_extractor(
     wrong_spans: float,
     assume_related: bool,
     scorer: Callable | None,
-) -> Any:
-    settings = {key: value for key, value in locals().items() if key != "nlp"}
-    from spacy_relex.component import RelationExtractor
+) -> Callable:
+    """The factory `relation_extractor`. `RelationExtractor` describes the settings."""
+    from spacy_relex.pipeline.base import ExtractorSettings
+    from spacy_relex.pipeline.relation_extractor import RelationExtractor
 
-    return RelationExtractor(nlp, **settings)
+    settings = ExtractorSettings(
+        candidates=candidates,
+        suggester=suggester,
+        spans_key=spans_key,
+        entity_labels=entity_labels,
+        symmetric=symmetric,
+        threshold=threshold,
+        scorer=scorer,
+    )
+    return RelationExtractor(
+        nlp,
+        model,
+        name,
+        settings,
+        bags=bags,
+        overwrite_ents=overwrite_ents,
+        wrong_spans=wrong_spans,
+        assume_related=assume_related,
+    )
 
 
 @Language.factory(
@@ -78,35 +100,51 @@ def make_zero_shot_extractor(
     model: str,
     bfloat16: bool,
     candidates: Any,
+    suggester: Callable,
     spans_key: str | None,
     entity_labels: dict[str, str],
     symmetric: list[str],
     threshold: float | list[list] | dict[str, float] | None,
     scorer: Callable | None,
-) -> Any:
-    settings = {key: value for key, value in locals().items() if key != "nlp"}
-    from spacy_relex.zero_shot.component import ZeroShotExtractor
+) -> Callable:
+    """The factory `zero_shot_relation_extractor`. `ZeroShotExtractor` describes the settings."""
+    from spacy_relex.pipeline.base import ExtractorSettings
+    from spacy_relex.pipeline.zero_shot import ZeroShotExtractor
 
-    return ZeroShotExtractor(nlp, **settings)
+    settings = ExtractorSettings(
+        candidates=candidates,
+        suggester=suggester,
+        spans_key=spans_key,
+        entity_labels=entity_labels,
+        symmetric=symmetric,
+        threshold=threshold,
+        scorer=scorer,
+    )
+    return ZeroShotExtractor(
+        nlp, name, settings, relations=relations, model=model, bfloat16=bfloat16
+    )
 
 
 @Language.factory("mention_finder", assigns=["doc.ents"])
-def make_mention_finder(nlp: Language, name: str) -> Any:
-    from spacy_relex.mentions import MentionFinder
+def make_mention_finder(nlp: Language, name: str) -> Callable:
+    """The factory `mention_finder`."""
+    from spacy_relex.pipeline.mention_finder import MentionFinder
 
     return MentionFinder(nlp, name)
 
 
 @Language.factory("hide_white_space")
 def make_white_space_hider(nlp: Language, name: str) -> Callable:
-    from spacy_relex.white_space import hide_white_space
+    """The factory `hide_white_space`."""
+    from spacy_relex.pipeline.white_space import hide_white_space
 
     return hide_white_space
 
 
 @Language.factory("restore_white_space")
 def make_white_space_restorer(nlp: Language, name: str) -> Callable:
-    from spacy_relex.white_space import restore_white_space
+    """The factory `restore_white_space`."""
+    from spacy_relex.pipeline.white_space import restore_white_space
 
     return restore_white_space
 

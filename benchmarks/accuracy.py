@@ -15,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from spacy_relex.evaluation import evaluate
-from spacy_relex.pipelines import load_pipeline
+from spacy_relex.pipeline.loading import load_pipeline
 
 COLUMNS = {
     "micro": ["rel_micro_f"],
@@ -39,6 +39,7 @@ def train(preset: str, corpus: Path, seed: int, output: Path, options: list[str]
 
 
 def main() -> None:
+    """Print a line of scores for each preset and seed."""
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("presets", nargs="+")

@@ -10,6 +10,7 @@ import json
 import sys
 import time
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -70,6 +71,7 @@ def their_area(framework: Any, loader: Any) -> float:
 
 
 def main(corpus: str, epochs: str = "0") -> None:
+    """Print the time of an epoch on each side, and OpenNRE's score if it trains."""
     nlp, _, ours = train_briefly("pcnn_bags", Path(corpus, "train.jsonl"), steps=None)
     torch.manual_seed(0)
     with TemporaryDirectory() as folder:
@@ -82,7 +84,8 @@ def main(corpus: str, epochs: str = "0") -> None:
         times.append(time.perf_counter() - start)
         if int(epochs) and (dev := their_area(framework, framework.val_loader)) > best[0]:
             best = dev, their_area(framework, framework.test_loader), epoch
-    print(f"One epoch: OpenNRE {min(times):.1f} s, ours {ours:.1f} s, {min(times) / ours:.1f}x")
+    theirs = median(times)
+    print(f"One epoch: OpenNRE {theirs:.1f} s, ours {ours:.1f} s, {theirs / ours:.1f}x")
     if int(epochs):
         print("OpenNRE's area: {:.3f} on dev, {:.3f} on test, after epoch {}".format(*best))
 

@@ -30,6 +30,7 @@ def run(*args: object, n_threads: int | None = None) -> float:
 
 
 def main(pipeline: str, corpus: str, n_texts: str = "100000") -> None:
+    """Print the time and the memory of each command."""
     records, model = list(read_records(Path(corpus))), Path(pipeline)
     with TemporaryDirectory() as name:
         folder = Path(name)

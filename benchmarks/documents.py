@@ -15,10 +15,11 @@ from spacy.util import minibatch
 from spacy_relex.corpus.files import read_records, write_records
 from spacy_relex.corpus.record import Record
 from spacy_relex.evaluation import evaluate
-from spacy_relex.pipelines import load_pipeline
+from spacy_relex.pipeline.loading import load_pipeline
 
 
 def join(records: Sequence[Record], keep_tokens: bool) -> Record:
+    """One record with the texts and the annotation of several."""
     joined = Record(text="", tokens=[] if keep_tokens else None)
     for record in records:
         shift, first = len(joined.text), len(joined.spans)
@@ -35,6 +36,7 @@ def join(records: Sequence[Record], keep_tokens: bool) -> Record:
 
 
 def main(pipeline: str, corpus: str) -> None:
+    """Print the F1 for documents of each size."""
     nlp, records = load_pipeline(pipeline), list(read_records(Path(corpus)))
     for keep_tokens in (True, False) if records[0].tokens else (False,):
         for size in (1, 20, len(records)):

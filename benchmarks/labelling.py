@@ -21,6 +21,7 @@ from spacy_relex.weak.distant import label_corpus
 
 
 def main(size: str = "100000", n_words: str = "100000") -> None:
+    """Make up the facts and the texts, and print both times."""
     rng = random.Random(0)
     syllables = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
 

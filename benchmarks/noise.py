@@ -16,10 +16,12 @@ from spacy_relex.corpus.record import Record
 
 
 def labels(record: Record) -> set[str]:
+    """The labels of a record's relations."""
     return {relation.label for relation in record.relations}
 
 
 def main(corpus: Path, output: Path) -> None:
+    """Write the noisy copy."""
     records, draw = list(read_records(corpus / "train.jsonl")), random.Random(0).choice
     shutil.copytree(corpus, output, dirs_exist_ok=True)
     with (output / "train.jsonl").open("a", encoding="utf-8") as file:

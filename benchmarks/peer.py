@@ -22,11 +22,13 @@ logging.getLogger().setLevel(logging.WARNING)
 
 
 def vocabulary(docs: Iterable[Doc]) -> dict[str, int]:
+    """The Docs' words, numbered as OpenNRE's encoders want them."""
     words = sorted({token.lower_ for doc in docs for token in doc})
     return {word: number for number, word in enumerate([*words, "[UNK]", "[PAD]"])}
 
 
 def ordered_pairs(docs: Iterable[Doc]) -> list[dict[str, Any]]:
+    """OpenNRE's input for every ordered pair of entities."""
     return [
         {"token": words, "h": {"pos": [head.start, head.end]}, "t": {"pos": [tail.start, tail.end]}}
         for doc in docs
@@ -46,13 +48,13 @@ def time_cnn(
     encoder = make(vocabulary(docs), max_length=128, hidden_size=230, word_size=word_size)
     model, pairs = _classifier(encoder), ordered_pairs(docs)
     if not tight:
-        return seconds(lambda: [model(_tensors(encoder, each)) for each in minibatch(pairs, 64)], 1)
+        return seconds(lambda: [model(_tensors(encoder, each)) for each in minibatch(pairs, 64)], 3)
     encoder.pool = torch.nn.AdaptiveMaxPool1d(1)
     batches = [
         [column[:, : len(batch[-1]["token"])] for column in _tensors(encoder, batch)]
         for batch in minibatch(sorted(pairs, key=lambda pair: len(pair["token"])), 64)
     ]
-    return seconds(lambda: list(map(model, batches)), 1)
+    return seconds(lambda: list(map(model, batches)), 3)
 
 
 def time_bert(docs: Sequence[Doc], name: str, n_pairs: int = 128) -> float:
@@ -61,7 +63,7 @@ def time_bert(docs: Sequence[Doc], name: str, n_pairs: int = 128) -> float:
     model, pairs = _classifier(encoder), ordered_pairs(docs)
     batches = list(minibatch(pairs[:: len(pairs) // n_pairs][:n_pairs], 64))
     return (
-        seconds(lambda: [model(_tensors(encoder, each)) for each in batches], 1)
+        seconds(lambda: [model(_tensors(encoder, each)) for each in batches], 3)
         * len(pairs)
         / n_pairs
     )

@@ -19,7 +19,7 @@ from spacy.tokens import Doc, Span
 
 from spacy_relex.corpus.files import read_records
 from spacy_relex.extraction import extract
-from spacy_relex.streams import batches
+from spacy_relex.util.streams import batches
 
 from .models import train_briefly
 from .timing import measure, seconds, seconds_on_copies
@@ -31,6 +31,7 @@ COLUMNS += ["`nlp(doc)`, ms", "100,000 tokens", "Without boundaries", "2,000 ent
 
 
 def document(sentences: list[Doc], n_tokens: int, boundaries: bool) -> Doc:
+    """The sentences, repeated to this many tokens, as one Doc with or without their boundaries."""
     doc = Doc.from_docs(next(batches(cycle(sentences), len, n_tokens)))
     assert doc is not None
     columns: Any = np.full((len(doc), 1), -1)
@@ -67,18 +68,19 @@ def long_cell(nlp: Language, sentences: list[Doc], boundaries: bool) -> str:
 
 
 def main(corpus: str, *presets: str) -> None:
+    """Print a table with a row for each preset."""
     print("", *COLUMNS, "", sep=" | ")
     records = list(read_records(Path(corpus)))
     for preset in presets or PRESETS:
         overrides = SMALL if preset == "transformer" else None
         nlp, docs, epoch = train_briefly(preset, Path(corpus), 40, overrides)
-        piped = seconds_on_copies(nlp.pipe, docs, 2)
-        single = seconds_on_copies(partial(map, nlp), docs[:100], 2) / len(docs[:100])
+        piped = seconds_on_copies(nlp.pipe, docs, 3)
+        single = seconds_on_copies(partial(map, nlp), docs[:100], 3) / len(docs[:100])
         large = [long_cell(nlp, docs, boundaries) for boundaries in (True, False)]
         large.append("{:.1f} s, {:.0f} MB".format(*measure(partial(nlp, dense(docs, 2000)))))
         for name in nlp.disabled:
             nlp.enable_pipe(name)
-        extracted = seconds(lambda: list(extract(nlp, records)), 2)  # noqa: B023
+        extracted = seconds(lambda: list(extract(nlp, records)), 3)  # noqa: B023
         speeds = [
             f"{round(sum(map(len, docs)) / each, -2):,.0f}" for each in (epoch, piped, extracted)
         ]

@@ -10,27 +10,28 @@ import sys
 from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
+from typing import Any
 
 from spacy.tokens import Doc, Span
-
-from spacy_relex.pipelines import extractors
 
 from .models import train_briefly
 from .timing import seconds_on_copies
 
 
 def alone(args: tuple[Span, ...]) -> Doc:
+    """A copy of the spans' Doc in which they are the only entities."""
     doc = args[0].doc.copy()
     doc.set_ents([Span(doc, arg.start, arg.end, arg.label) for arg in args])
     return doc
 
 
 def main(preset: str, corpus: str) -> None:
+    """Print the times with and without sharing."""
     nlp, docs, _ = train_briefly(preset, Path(corpus), 40)
-    [pipe] = extractors(nlp)
+    pipe: Any = nlp.get_pipe("relation_extractor")
 
     def compare(name: str, copies: list[Doc]) -> None:
-        shared, apart = (seconds_on_copies(pipe.pipe, side, 1) for side in (docs, copies))
+        shared, apart = (seconds_on_copies(pipe.pipe, side, 3) for side in (docs, copies))
         print(f"{len(copies)} {name}: {shared:.2f} s, against {apart:.2f} s, {apart / shared:.1f}x")
 
     compare(

@@ -3,22 +3,23 @@
 import threading
 import time
 from collections.abc import Callable, Sequence
+from statistics import median
 
 import psutil
 from spacy.tokens import Doc
 
 
-def seconds(job: Callable[[], object], repeats: int = 3) -> float:
-    """The best of a few runs."""
+def seconds(job: Callable[[], object], repeats: int = 5) -> float:
+    """The median of a few runs."""
     times = []
     for _ in range(repeats):
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)
-    return min(times)
+    return median(times)
 
 
-def seconds_on_copies(run: Callable, docs: Sequence[Doc], repeats: int = 3) -> float:
+def seconds_on_copies(run: Callable, docs: Sequence[Doc], repeats: int = 5) -> float:
     """`run` takes Docs and yields them. Each run has Docs that nothing has annotated yet."""
     fresh = iter([[doc.copy() for doc in docs] for _ in range(repeats)])
     return seconds(lambda: list(run(next(fresh))), repeats)

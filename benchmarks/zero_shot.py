@@ -13,8 +13,8 @@ import spacy
 
 from spacy_relex.corpus.reader import read_examples
 from spacy_relex.evaluation import evaluate
+from spacy_relex.pipeline.descriptions import read_descriptions
 from spacy_relex.weak.teaching import teach
-from spacy_relex.zero_shot.descriptions import read_descriptions
 
 from .models import train_briefly
 from .scale import SMALL
@@ -22,6 +22,7 @@ from .timing import seconds_on_copies
 
 
 def main(corpus: Path, descriptions: Path, output: Path) -> None:
+    """Print the teacher's F1, write its corpus, and time two students beside it."""
     relations = {
         label: each.model_dump() for label, each in read_descriptions(descriptions).items()
     }
@@ -39,8 +40,9 @@ def main(corpus: Path, descriptions: Path, output: Path) -> None:
 
 
 def seconds(nlp: spacy.Language, corpus: Path) -> float:
+    """The time that a pipeline takes for the first 30 test sentences."""
     docs = [example.predicted for example in read_examples(corpus / "test.jsonl", nlp)][:30]
-    return seconds_on_copies(nlp.pipe, docs, 1)
+    return seconds_on_copies(nlp.pipe, docs, 3)
 
 
 if __name__ == "__main__":

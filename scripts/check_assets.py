@@ -14,6 +14,7 @@ import srsly
 
 
 def main(folder: str, corpus: str) -> None:
+    """Exit with a message at the first file that is missing or has the wrong checksum."""
     for asset in srsly.read_yaml("project.yml")["assets"]:
         name = asset["dest"].removeprefix("${vars.data}/")
         path = Path(folder, name)

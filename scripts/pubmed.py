@@ -14,13 +14,14 @@ from statistics import mean
 
 import spacy
 
-from spacy_relex.corpus.convert import split
 from spacy_relex.corpus.files import write_records
 from spacy_relex.corpus.formats import read_corpus
 from spacy_relex.corpus.record import Record
+from spacy_relex.corpus.split import split_records
 
 
 def label(record: Record) -> str | None:
+    """The label of a record's one tuple, or None if it is unrelated."""
     return record.relations[0].label if record.relations else None
 
 
@@ -31,6 +32,7 @@ def name_keys(record: Record) -> list[tuple[str, ...]]:
 
 
 def main(folder: str, fold: str, output: str) -> None:
+    """Write the parts, and print the baseline's accuracy."""
     files = {path.parent.name: path for path in sorted(Path(folder).glob("*/test.json*"))}
     if fold not in files:
         sys.exit(f"{folder} has no fold {fold}.")
@@ -42,7 +44,7 @@ def main(folder: str, fold: str, output: str) -> None:
         "single": [record for record in test if "next" not in (record.deps or ())],
         "unseen": [record for record in test if record.text not in seen],
     }
-    train, dev = split(others, 0.05)
+    train, dev = split_records(others, 0.05)
     for name, records in {"train": train, "dev": dev, **tests}.items():
         write_records(records, Path(output, f"{name}.jsonl"), spacy.blank("en"))
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from spacy.lookups import Lookups
 
-from spacy_relex.hypernyms import N_HYPERNYMS, TABLE
+from spacy_relex.models.hypernyms import N_HYPERNYMS, TABLE
 
 N_SENSES = 2
 # The top of the hierarchy ("entity", "physical entity") is the same for nearly all words.
@@ -20,11 +20,13 @@ FIRST_LEVEL = 3
 
 
 def rows(path: Path) -> Iterator[list[str]]:
+    """The fields of each entry of a WordNet file, without its gloss."""
     lines = path.read_text(encoding="utf-8").splitlines()
     return (line.split("|")[0].split() for line in lines if not line.startswith(" "))
 
 
 def plural(noun: str) -> str:
+    """A noun's regular plural."""
     if noun.endswith("y") and noun[-2:-1] not in "aeiou":
         return noun[:-1] + "ies"
     return noun + ("es" if noun.endswith(("s", "x", "z", "ch", "sh")) else "s")
@@ -52,6 +54,7 @@ def make_table(folder: Path) -> dict[str, list[int]]:
 
 
 def main(folder: Path, output: Path) -> None:
+    """Write the table."""
     if not (folder / "data.noun").exists():
         sys.exit(f"{folder}: WordNet isn't there. On Debian: apt-get install wordnet-base")
     lookups = Lookups()

@@ -1,3 +1,5 @@
+"""`python -m spacy_relex`, which is the `spacy-relex` command."""
+
 from .cli import main
 
 main()

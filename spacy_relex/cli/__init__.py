@@ -6,7 +6,7 @@ from functools import wraps
 
 import typer
 
-from ..errors import RelexError
+from ..util.errors import RelexError
 from .check import check
 from .convert import convert
 from .evaluate import evaluate
@@ -43,4 +43,5 @@ for _function in (convert, check, init_config, evaluate, extract, facts, label, 
 
 
 def main() -> None:
+    """Run the command that the process's arguments name."""
     app(prog_name="spacy-relex")

@@ -1,3 +1,5 @@
+"""`spacy-relex check`."""
+
 from collections import Counter
 from pathlib import Path
 from typing import Annotated
@@ -8,9 +10,9 @@ from wasabi import table
 from ..corpus.convert import summarise
 from ..corpus.formats import read_corpus
 from ..corpus.report import some
-from ..errors import RelexError
 from ..inspection import inspect
-from ..pipelines import load_pipeline
+from ..pipeline.loading import load_pipeline
+from ..util.errors import RelexError
 from .options import Lang
 
 
@@ -24,7 +26,7 @@ def check(
     if not any(record.relations for record in records):
         raise RelexError(f"{corpus}: the corpus has no relations.")
     found = inspect(records, load_pipeline(f"blank:{lang}"), read_corpus(dev) if dev else ())
-    counts = Counter((seen.label, " > ".join(seen.types)) for seen in found.sightings)
+    counts = Counter((seen.label, " > ".join(seen.types)) for seen in found.relation_stats)
     rows = sorted(((*key, count) for key, count in counts.items()), key=lambda r: (r[0], -r[2]))
     print(summarise(records))
     print(table(rows, header=("Label", "Types", "Count"), aligns=("l", "l", "r"), max_col=80))
@@ -35,10 +37,13 @@ def check(
         values = found.quantiles(field, [0.5, 0.9, 0.99, 1])
         print("{}: median {}, 90% within {}, 99% within {}, at most {}".format(name, *values))
     print(f"Candidate rules: {found.rules.describe().splitlines()[0]}, of the types above")
-    print(f"Recall ceiling: {1 - found.n_missed / len(found.sightings):.1%}")
+    print(f"Recall ceiling: {1 - found.n_missed / len(found.relation_stats):.1%}")
     share = found.n_positive / max(found.n_candidates, 1)
     print(f"Positives: {found.n_positive} of {found.n_candidates} candidates ({share:.1%})")
     for problem, advice, places in found.findings:
-        print(f"\n{problem}", *[f"At {some(places)}"] * bool(places), advice, sep="\n  ")
+        print(f"\n{problem}")
+        if places:
+            print(f"  At {some(places)}")
+        print(f"  {advice}")
     if not found.findings:
         print("\nNo problems found.")

@@ -1,3 +1,5 @@
+"""`spacy-relex convert`."""
+
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +9,7 @@ from typer import Argument, Option
 from ..corpus import convert as conversion
 from ..corpus.formats import FORMATS
 from ..corpus.report import Report
-from ..pipelines import load_pipeline
+from ..pipeline.loading import load_pipeline
 from .options import Dev, DevShare, Force, Lang
 
 

@@ -1,3 +1,5 @@
+"""`spacy-relex evaluate`."""
+
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -5,14 +7,16 @@ import srsly
 from typer import Argument, Option
 from wasabi import table
 
-from .. import evaluation, tuning
-from ..corpus.files import check_outputs, writing
-from ..errors import RelexError
+from .. import evaluation
+from ..evaluation import thresholds
 from ..output.curve import draw_curve
 from ..output.mistakes import mistakes_page
 from ..output.page import write_page
-from ..pipelines import load_pipeline, symmetric_labels
-from .options import Force, Gpu, Pipeline, use_gpu
+from ..pipeline.components import symmetric_labels
+from ..pipeline.loading import load_pipeline
+from ..util.errors import RelexError
+from ..util.files import check_outputs, writing
+from .options import Code, Force, Gpu, Pipeline, import_code, use_gpu
 
 END_TO_END = "End to end (rel_micro: boundaries only; rel_strict: entity types too)"
 
@@ -38,6 +42,7 @@ def evaluate(
             help="Choose thresholds on this corpus, a dev set, and save them in the pipeline.",
         ),
     ] = False,
+    code: Code = None,
     gpu_id: Gpu = -1,
     force: Force = False,
 ) -> None:
@@ -45,15 +50,16 @@ def evaluate(
     check_outputs([corpus], [output], [".json"], force)
     check_outputs([corpus], [curve], [".svg"], force)
     check_outputs([corpus], [errors], [".html"], force)
+    import_code(code)
     use_gpu(gpu_id)
     if curve and metric != "bags":
         raise RelexError("--curve needs --metric bags.")
     nlp = load_pipeline(pipeline)
-    scorer = evaluation.make_scorer(nlp, metric, ignore_type or ())
+    scorer = evaluation.make_metric(nlp, metric, ignore_type or ())
     if tune_thresholds:
-        thresholds = tuning.tune_thresholds(nlp, corpus)
-        tuning.save_thresholds(thresholds, Path(pipeline))
-        print(f"Saved in {pipeline}:", *thresholds.values())
+        chosen = thresholds.tune_thresholds(nlp, corpus)
+        thresholds.save_thresholds(chosen, Path(pipeline))
+        print(f"Saved in {pipeline}:", *chosen.values())
     predictions = evaluation.predict_both_ways(nlp, corpus)
     scores = scorer(predictions)
     _show("On gold spans" if predictions.on_gold_spans else END_TO_END, scores)

@@ -1,3 +1,5 @@
+"""`spacy-relex extract`."""
+
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -6,13 +8,14 @@ from typer.core import TyperCommand
 
 from ..extraction import extract_file
 from ..extraction.cluster import LOCAL
-from .options import Force, GivenSpans, Gpu, Pipeline, Processes, Texts, use_gpu
+from .options import Code, Force, GivenSpans, Gpu, Pipeline, Processes, Texts, import_code, use_gpu
 
 
 class OptionalAddress(TyperCommand):
     """Lets --ray stand without a value, which typer can't express."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Put "local" after a --ray that no address follows."""
         if "--ray" in args:
             following = [*args, "-"][at := args.index("--ray") + 1]
             if following not in ("auto", LOCAL) and ":" not in following:
@@ -31,10 +34,12 @@ def extract(
         Option(metavar="[ADDRESS]", help="Run on Ray. Without an address, a local one is started."),
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Finish a run that was cut off.")] = False,
+    code: Code = None,
     gpu_id: Gpu = -1,
     force: Force = False,
 ) -> None:
     """Find the relations in texts."""
+    import_code(code)
     use_gpu(gpu_id, is_parallel=n_process > 1 or bool(ray))
     done = extract_file(
         pipeline,

@@ -1,11 +1,13 @@
+"""`spacy-relex init-config`."""
+
 import shlex
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from ..corpus.files import check_outputs, writing
 from ..presets import PRESETS, make_config
+from ..util.files import check_outputs, writing
 from .options import Force
 
 

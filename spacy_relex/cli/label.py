@@ -1,9 +1,11 @@
+"""`spacy-relex label`."""
+
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
-from ..errors import RelexError
+from ..util.errors import RelexError
 from ..weak.distant import label_corpus
 from ..weak.teaching import teach
 from .options import Dev, DevShare, Force, Texts
@@ -36,15 +38,34 @@ def label(
     force: Force = False,
 ) -> None:
     """Make a training corpus from plain text, and either known facts or descriptions."""
-    shared: dict[str, Any] = {"dev": dev, "dev_share": dev_share, "overwrite": force}
-    shared["max_sentences"] = max_sentences
     if describe and not kb:
-        counts = teach(pipeline, input, describe, output, model=model, bfloat16=bfloat16, **shared)
+        counts = teach(
+            pipeline,
+            input,
+            describe,
+            output,
+            model=model,
+            bfloat16=bfloat16,
+            max_sentences=max_sentences,
+            dev=dev,
+            dev_share=dev_share,
+            overwrite=force,
+        )
         print("Model-labelled pairs:", ", ".join(f"{n} {kind}" for kind, n in counts.items()))
         return
     if describe or not kb:
         raise RelexError("Give either --kb FACTS.csv or --describe RELATIONS.yml.")
-    labeller = label_corpus(pipeline, input, kb, output, negatives=negatives, **shared)
+    labeller = label_corpus(
+        pipeline,
+        input,
+        kb,
+        output,
+        negatives=negatives,
+        max_sentences=max_sentences,
+        dev=dev,
+        dev_share=dev_share,
+        overwrite=force,
+    )
     for name, (found, total) in labeller.coverage().items():
         print(f"{name}: found {found} of {total} facts")
     print(f"Labelled {labeller.n_positive} mentions of facts and {labeller.n_negative} negatives.")

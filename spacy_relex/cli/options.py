@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
+from spacy.util import import_file
 from thinc.api import require_gpu
 from typer import Argument, Option
 
-from ..errors import RelexError
+from ..util.errors import RelexError
 
 Pipeline = Annotated[str, Argument(help="A pipeline's folder, or its package's name.")]
 Texts = Annotated[
@@ -21,10 +22,20 @@ GivenSpans = Annotated[
     bool, Option("--given-spans", help="Use the input's spans, though the pipeline finds its own.")
 ]
 Processes = Annotated[int, Option("--n-process", min=1, help="The number of processes.")]
+Code = Annotated[Path | None, Option(help="A Python file that registers your own functions.")]
 Gpu = Annotated[int, Option(help="The GPU's number, or -1 for the CPU.")]
 
 
+def import_code(path: Path | None) -> None:
+    """Run the user's file, as spaCy's own `--code` does."""
+    if path:
+        if path.suffix != ".py" or not path.is_file():
+            raise RelexError(f"--code {path}: there is no such Python file.")
+        import_file("python_code", path)
+
+
 def use_gpu(gpu_id: int, is_parallel: bool = False) -> None:
+    """Make thinc use the GPU with this number. A negative one leaves it on the CPU."""
     if gpu_id >= 0 and is_parallel:
         raise RelexError("--gpu-id works in one process: leave out --n-process and --ray.")
     if gpu_id >= 0:

@@ -1,12 +1,14 @@
+"""`spacy-relex render`."""
+
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from ..corpus.files import check_outputs
 from ..corpus.formats import read_corpus
 from ..output.page import figures, write_page
-from ..streams import progress
+from ..util.files import check_outputs
+from ..util.streams import progress
 from .options import Force
 
 

@@ -16,26 +16,32 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..layout import Layout
-from ..names import entity_key
-from ..relation import (
-    Relation,
+from ..doc.layout import Layout
+from ..doc.record_fields import record_id, record_meta, set_record_fields
+from ..doc.relation import Relation, offsets
+from ..doc.spans import gold_spans, set_spans
+from ..doc.storage import (
     get_relations,
     get_unrelated,
     is_complete,
-    offsets,
     set_complete,
     set_relations,
     set_unrelated,
 )
-from ..spans import gold_spans, set_spans
-from .docs import copy_record_fields
+from ..facts.names import entity_key
 from .reader import make_examples, read_words, require_path
 
 
 @dataclass
-class Mention:
-    """A tuple of spans in the sentences `passage`, with those of its relations."""
+class Instance:
+    """One mention of a tuple of entities: a member of a bag.
+
+    Attributes:
+        passage: The sentences from its first argument to its last.
+        spans: All gold spans in those.
+        args: The tuple itself.
+        relations: Its gold relations. A negative has none.
+    """
 
     passage: Span
     spans: list[Span]
@@ -45,15 +51,21 @@ class Mention:
 
 @dataclass
 class Bag:
-    mentions: list[Mention] = field(default_factory=list)
+    """A sample of the `n_seen` instances that mention one tuple of entities."""
+
+    instances: list[Instance] = field(default_factory=list)
     n_seen: int = 0
 
 
 def create_bags(
     path: Path | None, annotate: Sequence[str] = (), max_size: int = 32
 ) -> Callable[[Language], Iterable[Example]]:
-    """Like `create_corpus`. Of a bag with more than `max_size` mentions, each reading of the
-    corpus draws a new sample.
+    """Reads a corpus as one Example for each bag: all mentions of the same entities.
+
+    `path` and `annotate` are those of `Corpus`.
+
+    Args:
+        max_size: A bag of more mentions is sampled, anew at each reading of the corpus.
     """
     return partial(_read_bags, require_path(path), annotate, max_size)
 
@@ -65,20 +77,20 @@ def _read_bags(
 
 
 def bag_docs(docs: Iterable[Doc], max_size: int) -> Iterator[Doc]:
-    """A Doc for each set of entities, made of the sentences that mention them, in random order."""
+    """A Doc for each set of entities, made of the sentences that instance them, in random order."""
     bags: dict[tuple[str, ...], Bag] = defaultdict(Bag)
     for doc in docs:
-        for mention in _mentions(doc):
-            bag = bags[tuple(sorted(map(entity_key, mention.args)))]
+        for instance in _instances(doc):
+            bag = bags[tuple(sorted(map(entity_key, instance.args)))]
             bag.n_seen += 1
-            if len(bag.mentions) < max_size:
-                bag.mentions.append(mention)
+            if len(bag.instances) < max_size:
+                bag.instances.append(instance)
             elif (place := random.randrange(bag.n_seen)) < max_size:  # Reservoir sampling.
-                bag.mentions[place] = mention
-    return (_join(bag.mentions) for bag in random.sample(list(bags.values()), len(bags)))
+                bag.instances[place] = instance
+    return (_join(bag.instances) for bag in random.sample(list(bags.values()), len(bags)))
 
 
-def _mentions(doc: Doc) -> Iterator[Mention]:
+def _instances(doc: Doc) -> Iterator[Instance]:
     """The tuples whose answer is known.
 
     In a complete Doc, those are all pairs that are no further apart than one of its relations.
@@ -108,19 +120,19 @@ def _mentions(doc: Doc) -> Iterator[Mention]:
         first, last = min(extent[at][0] for at in places), max(extent[at][1] for at in places)
         passage = layout.span(*layout.sentence_starts[[first, last + 1]])
         inside = (span for number in range(first, last + 1) for span in by_sentence[number])
-        yield Mention(
+        yield Instance(
             passage, [span for span in inside if span.end <= passage.end], args, relations
         )
 
 
-def _join(mentions: Sequence[Mention]) -> Doc:
+def _join(instances: Sequence[Instance]) -> Doc:
     """The passages end to end. Only the bag's own tuples are known in it."""
-    tokens = [(token, each.passage) for each in mentions for token in each.passage]
-    has_parse = all(each.passage.doc.has_annotation("DEP") for each in mentions)
-    has_tags = all(each.passage.doc.has_annotation("TAG") for each in mentions)
+    tokens = [(token, each.passage) for each in instances for token in each.passage]
+    has_parse = all(each.passage.doc.has_annotation("DEP") for each in instances)
+    has_tags = all(each.passage.doc.has_annotation("TAG") for each in instances)
     starts: list = [token.i == passage.start or token.is_sent_start for token, passage in tokens]
     doc = Doc(
-        mentions[0].passage.vocab,
+        instances[0].passage.vocab,
         words=[token.text for token, _ in tokens],
         spaces=[bool(token.whitespace_) or token.i == passage.end - 1 for token, passage in tokens],
         tags=[token.tag_ for token, _ in tokens] if has_tags else None,
@@ -132,17 +144,18 @@ def _join(mentions: Sequence[Mention]) -> Doc:
     )
     spans: list[Span] = []
     relations, unrelated, start = [], [], 0
-    for mention in mentions:
-        move = partial(_move, doc, start - mention.passage.start)
-        spans += move(mention.spans)
-        relations += [Relation(move(each.args), each.label) for each in mention.relations]
-        unrelated += [] if mention.relations else [move(mention.args)]
-        start += len(mention.passage)
+    for instance in instances:
+        move = partial(_move, doc, start - instance.passage.start)
+        spans += move(instance.spans)
+        relations += [Relation(move(each.args), each.label) for each in instance.relations]
+        unrelated += [] if instance.relations else [move(instance.args)]
+        start += len(instance.passage)
     set_spans(doc, spans)
     set_relations(doc, relations)
     set_unrelated(doc, unrelated)
     set_complete(doc, False)
-    copy_record_fields(mentions[0].passage.doc, doc)
+    first = instances[0].passage.doc
+    set_record_fields(doc, id=record_id(first), meta=record_meta(first), own_tokens=True)
     return doc
 
 

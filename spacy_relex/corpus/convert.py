@@ -1,19 +1,20 @@
 """Converting a corpus to a native file, and splitting off a dev set."""
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from spacy.language import Language
 
-from ..errors import RelexError, listing
-from ..streams import progress
+from ..util.errors import RelexError, listing
+from ..util.files import check_outputs
+from ..util.streams import progress
 from .docs import make_doc
-from .files import SUFFIXES, check_outputs, write_records
+from .files import SUFFIXES, write_records
 from .formats import read_corpus
 from .record import Record, SpanRecord
 from .report import Report
+from .split import split_records
 
 
 def convert(
@@ -31,12 +32,29 @@ def convert(
     dev_share: float = 0.1,
     overwrite: bool = False,
 ) -> dict[Path, list[Record]]:
-    """Write the corpus to `output`, less a share that goes to `dev`. Return both parts.
+    """Convert a corpus to a native file, as `spacy-relex convert` does.
 
-    `report` takes note of each repair, and says whether bad annotation is skipped.
+    Args:
+        source: A file or folder in any format that we read.
+        output: A `.jsonl` or `.spacy` file.
+        nlp: Its tokenizer makes the Docs of a `.spacy` file.
+        format: The format's name. By default, the content tells.
+        columns: A table's heading for each column that isn't recognised, as in `{"head": "Drug"}`.
+        drop_labels: Leave out the relations with these labels.
+        no_relation: The labels that mark a pair as unrelated, where the usual ones don't.
+        complete: Every relation of each text is listed, so its other pairs are unrelated.
+        report: Takes note of each repair, and says whether bad annotation is skipped.
+        dev: Split off a dev set into this file.
+        dev_share: The dev set's share.
+        overwrite: Replace files that exist.
 
-    no_relation: The labels that mark a pair as unrelated, where the usual ones don't.
-    complete: Every relation of each text is listed, so its other pairs are unrelated.
+    Returns:
+        The records of each file that was written.
+
+    Example:
+        >>> parts = convert(Path("train.jsonl"), Path("part.spacy"), nlp, dev=Path("dev.spacy"))
+        >>> [len(records) for records in parts.values()]
+        [5, 1]
     """
     paths = check_outputs([source], [output, dev], SUFFIXES, overwrite)
     report, records = report or Report(), []
@@ -59,7 +77,7 @@ def convert(
             report.doubtful["texts whose relations nobody annotated"].append(record.place)
     if not any(record.complete or record.unrelated for record in records):
         report.doubtful["corpus of only true pairs. Training needs negatives"].append(str(source))
-    parts = dict(zip(paths, split(records, dev_share) if dev else [records], strict=True))
+    parts = dict(zip(paths, split_records(records, dev_share) if dev else [records], strict=True))
     for path, part in parts.items():
         write_records(progress(part, "Writing"), path, nlp)
     return parts
@@ -103,41 +121,13 @@ def _merge(group: Sequence[Record]) -> Record:
     return group[0].model_copy(update=changes | {"spans": [span for _, span in spans.values()]})
 
 
-def split(records: Sequence[Record], dev_share: float) -> tuple[list[Record], list[Record]]:
-    """The same split every time, whatever the records' order.
-
-    Records stay on one side if they share their text, or a labelled tuple of `kb_id`s.
-    """
-    parents: dict[str, str] = {}
-
-    def root(key: str) -> str:
-        while (parent := parents.get(key, key)) != key:
-            parents[key] = key = parents.get(parent, parent)
-        return key
-
-    for record in records:
-        for args in [*(relation.args for relation in record.relations), *record.unrelated]:
-            ids = sorted(record.spans[arg].kb_id or "" for arg in args)
-            if all(ids):
-                low, high = sorted([root(record.text), root("\0".join(ids))])
-                parents[high] = low
-    groups = [root(record.text) for record in records]
-    order = sorted(set(groups), key=lambda group: hashlib.sha256(group.encode()).digest())
-    if not 0 < dev_share < 1 or len(order) < 2:
-        raise RelexError("A dev set needs a share between 0 and 1, and two unconnected texts.")
-    dev = set(order[: min(max(round(dev_share * len(order)), 1), len(order) - 1)])
-    sides: tuple[list[Record], list[Record]] = [], []
-    for record, group in zip(records, groups, strict=True):
-        sides[group in dev].append(record)
-    return sides
-
-
 def summarise(records: Sequence[Record]) -> str:
+    """One line with the numbers of texts, spans and relations."""
     labels = Counter(relation.label for record in records for relation in record.relations)
     n_spans = sum(len(record.spans) for record in records)
     counts = ", ".join(f"{label} {count}" for label, count in labels.most_common())
     n_negatives = sum(len(record.unrelated) for record in records)
-    negatives = f", {n_negatives} marked as unrelated" * bool(n_negatives)
+    negatives = f", {n_negatives} marked as unrelated" if n_negatives else ""
     return (
         f"{len(records)} texts, {n_spans} spans, {labels.total()} relations ({counts}){negatives}"
     )

@@ -1,6 +1,5 @@
 """From records to Docs and back."""
 
-import json
 from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import pairwise
@@ -9,9 +8,10 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from ..errors import RelexError
-from ..relation import (
-    Relation,
+from ..doc.record_fields import has_own_tokens, record_id, record_meta, set_record_fields
+from ..doc.relation import Relation
+from ..doc.spans import UNTYPED, find_spans, number_spans, set_spans, with_arguments
+from ..doc.storage import (
     get_relations,
     get_unrelated,
     is_complete,
@@ -19,12 +19,9 @@ from ..relation import (
     set_relations,
     set_unrelated,
 )
-from ..spans import UNTYPED, find_spans, number_spans, set_spans, with_arguments
+from ..util.errors import RelexError
 from .offsets import trim
 from .record import Record, RelationRecord, SpanRecord
-
-#: Where a Doc keeps the rest of its record: the id, the meta, and whether it had its own tokens.
-_EXTRAS: Any = ("._.", "relex_record", 0, 0)
 
 
 def record_to_doc(record: Record, nlp: Language) -> Doc:
@@ -50,8 +47,7 @@ def record_to_doc(record: Record, nlp: Language) -> Doc:
     set_relations(doc, dict.fromkeys(relations))
     set_unrelated(doc, ([spans[arg] for arg in args] for args in record.unrelated))
     set_complete(doc, record.complete)
-    extras = {"id": record.id, "meta": record.meta, "tokens": record.tokens is not None}
-    doc.user_data[_EXTRAS] = json.dumps(extras)
+    set_record_fields(doc, id=record.id, meta=record.meta, own_tokens=record.tokens is not None)
     return doc
 
 
@@ -91,20 +87,25 @@ def make_doc(record: Record, nlp: Language) -> Doc:
     return Doc(nlp.vocab, words=words, spaces=spaces, tags=tags if record.tags else None, **parse)
 
 
-def has_own_tokens(doc: Doc) -> bool:
-    """Whether a Doc's tokens are the corpus's, rather than a tokenizer's split at the spans."""
-    return _extras(doc).get("tokens", True)
-
-
 def doc_to_record(doc: Doc, *, spans_key: str | None = None, scores: bool = False) -> Record:
-    """The Doc's text and annotation. Its tokens aren't part of that."""
+    """A Doc's text and annotation as a record of the corpus format, without its tokens.
+
+    Args:
+        doc: The Doc.
+        spans_key: Take the spans from this group, instead of `doc.ents`.
+        scores: Give every relation its score. By default, a score of 1 is left out.
+
+    Example:
+        >>> record = doc_to_record(doc)
+        >>> record.relations[0].args, record.spans[1].start
+        ([0, 1], 17)
+    """
     relations, unrelated = get_relations(doc), get_unrelated(doc)
     spans = with_arguments(doc, spans_key, relations, unrelated)
     spans.sort(key=lambda span: (span.start, span.end, span.label_))
     number = number_spans(spans)
-    extras = _extras(doc)
     record = Record.model_construct(
-        id=extras.get("id"),
+        id=record_id(doc),
         text=doc.text,
         spans=[span_record(span) for span in spans],
         relations=[
@@ -117,7 +118,7 @@ def doc_to_record(doc: Doc, *, spans_key: str | None = None, scores: bool = Fals
         ],
         complete=is_complete(doc),
         unrelated=[list(map(number, args)) for args in unrelated],
-        meta=extras.get("meta"),
+        meta=record_meta(doc),
     )
     if not spans and find_spans(doc, spans_key) is None and find_spans(doc) is None:
         record.model_fields_set.remove("spans")
@@ -137,24 +138,8 @@ def doc_to_full_record(doc: Doc) -> Record:
     return record
 
 
-def record_id(doc: Doc) -> str | int | None:
-    return _extras(doc).get("id")
-
-
-def record_meta(doc: Doc) -> Any:
-    return _extras(doc).get("meta")
-
-
-def copy_record_fields(source: Doc, target: Doc) -> None:
-    """Give a Doc that was made from another the same id and meta."""
-    target.user_data[_EXTRAS] = json.dumps(_extras(source) | {"tokens": True})
-
-
-def _extras(doc: Doc) -> dict:
-    return json.loads(doc.user_data.get(_EXTRAS, "{}"))
-
-
 def span_record(span: Span) -> SpanRecord:
+    """A Span as it is written in a record."""
     label = None if span.label_ in ("", UNTYPED) else span.label_
     return SpanRecord(
         start=span.start_char, end=span.end_char, label=label, kb_id=span.kb_id_ or None

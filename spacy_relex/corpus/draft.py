@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from ..errors import RelexError
+from ..util.errors import RelexError
 from .labels import NO_RELATION, UNLABELLED, read_label
-from .offsets import PLAIN, Counting, Mark, Range, find_counting, trim, whole_number
+from .offsets import PLAIN, OffsetConvention, Range, RawSpan, find_convention, trim, whole_number
 from .record import Record, RelationRecord, SpanRecord
 from .report import Report
 from .tokens import Tokens
@@ -16,16 +16,22 @@ Item = TypeVar("Item")
 
 
 @dataclass
-class DraftSpan(Mark):
+class DraftSpan(RawSpan):
+    """A span with its label and id, and the file and line that it came from."""
+
     label: str | None
     kb_id: str | None
     place: str
 
 
 class Draft:
-    """Spans have keys, by which relations name them. `fields` are the record's other fields.
+    """One text's annotation as a file gives it, before its offsets are checked.
 
-    Given `Tokens` for a text, the spans' offsets count those.
+    Args:
+        text: The text. If it is `Tokens`, the spans' offsets count those instead of characters.
+        place: The file and line, for messages.
+        complete: Whether the tuples that have no relation here are negatives.
+        fields: The record's other fields, such as `id`.
     """
 
     def __init__(
@@ -47,6 +53,7 @@ class Draft:
         kb_id: str | None = None,
         place: str | None = None,
     ) -> None:
+        """Add a span under a key of the caller's choice. `mention` is its text, if known."""
         if key in self.spans:
             raise RelexError(f"two spans have the id {key!r}")
         whole = [(whole_number(start), whole_number(end)) for start, end in ranges]
@@ -62,13 +69,14 @@ class Draft:
         )
 
     def add_relation(self, args: Sequence[Hashable], label: Any, place: str | None = None) -> None:
+        """Add a relation between the spans with these keys, in role order."""
         self.relations.append((args, label, place or self.record.place))
 
 
 def read_items(
     items: Iterable[tuple[str, Item]], make: Callable[[str, Item], Draft | None], report: Report
 ) -> Iterator[Record]:
-    """The records of a file's items, each of which comes after its place."""
+    """The records of a file. `make` turns each (place, item) into a draft, or None to skip it."""
     drafts = []
     for place, item in items:
         with report.reading(place):
@@ -77,31 +85,36 @@ def read_items(
 
 
 def finish(drafts: Iterable[Draft], report: Report) -> Iterator[Record]:
-    """The records of one file."""
+    """Check and repair the drafts of one file, and yield their records.
+
+    They are taken together, since a file counts its offsets the same way throughout.
+    """
     drafts = list(drafts)
     spans = [span for draft in drafts for span in draft.spans.values()]
-    counting = find_counting(spans)
+    convention = find_convention(spans)
     # A name is often spelled otherwise than its tokens. If most agree, the offsets are right.
     named = [span for span in spans if span.tokens is not None and span.mention]
-    if 2 * sum(bool(span.fit(counting)) for span in named) >= len(named):
-        for span in (span for span in named if span.best_counting(counting) is None):
+    if 2 * sum(bool(span.fit(convention)) for span in named) >= len(named):
+        for span in (span for span in named if span.best_convention(convention) is None):
             report.repaired["names that differ from their tokens, placed by offsets"].append(
                 span.place
             )
             span.mention = None
     for draft in drafts:
         with report.reading(draft.record.place):
-            spans_by_key = _finish_spans(draft, counting, report)
+            spans_by_key = _finish_spans(draft, convention, report)
             fields = _finish_relations(draft, spans_by_key, report)
             yield Record(**dict(draft.record) | fields)
 
 
-def _finish_spans(draft: Draft, counting: Counting, report: Report) -> dict[Hashable, int]:
+def _finish_spans(
+    draft: Draft, convention: OffsetConvention, report: Report
+) -> dict[Hashable, int]:
     """Add the spans to the record, and return the number of each."""
     numbers: dict[tuple, int] = {}
     by_key, spans = {}, []
     for key, span in draft.spans.items():
-        if found := _locate(span, counting, report):
+        if found := _locate(span, convention, report):
             identity = (*found, span.label, span.kb_id)
             if identity in numbers:
                 report.repaired["repeated spans, kept once"].append(span.place)
@@ -118,13 +131,13 @@ def _span_record(span: DraftSpan, start: int, end: int) -> SpanRecord:
     return SpanRecord(start=start, end=end, label=span.label or None, kb_id=span.kb_id, text=text)
 
 
-def _locate(span: DraftSpan, usual: Counting, report: Report) -> Range | None:
+def _locate(span: DraftSpan, usual: OffsetConvention, report: Report) -> Range | None:
     text, mention = span.text, span.mention
-    counting = span.best_counting(usual)
-    if counting is not None:
-        ranges = span.under(counting)
+    convention = span.best_convention(usual)
+    if convention is not None:
+        ranges = span.under(convention)
         if ranges != span.under(PLAIN):
-            report.repaired[counting.describe()].append(span.place)
+            report.repaired[convention.describe()].append(span.place)
         elif span.is_ambiguous():
             report.doubtful["offsets after an emoji, taken to count it as one"].append(span.place)
     elif found := span.find_mention():
@@ -145,7 +158,7 @@ def _locate(span: DraftSpan, usual: Counting, report: Report) -> Range | None:
     elif words.isspace() and not (mention or "").strip():
         report.left_out["spans of nothing but white space"].append(span.place)
         return None
-    elif counting is None and words != mention:
+    elif convention is None and words != mention:
         problem = f"the span {start}-{end} should be {mention!r}, but the text there is {words!r}"
     else:
         if len(ranges) > 1:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 
-from ..errors import RelexError, listing
+from ..util.errors import RelexError, listing
 from .record import Record
 from .report import Report
 

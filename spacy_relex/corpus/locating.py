@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 
-from ..errors import RelexError
+from ..util.errors import RelexError
 from .offsets import Range
 from .report import Report
 

@@ -8,15 +8,22 @@ from functools import lru_cache
 from itertools import accumulate, product, starmap
 from typing import NamedTuple
 
-from ..errors import RelexError
+from ..util.errors import RelexError
 from .tokens import Tokens
 from .word_boundaries import cuts_word
 
 Range = tuple[int, int]
 
 
-class Counting(NamedTuple):
-    """One way to count. `line_break` is the width of CRLF or LF, if not the text's own."""
+class OffsetConvention(NamedTuple):
+    """One way in which a tool may count offsets. The defaults are Python's way.
+
+    Attributes:
+        utf16: An emoji counts as two, as in JavaScript.
+        line_break: A line break counts as this many characters, whatever the text itself has.
+        from_one: The first character is number 1.
+        inclusive: An end is the last character, not the one after it.
+    """
 
     utf16: bool = False
     line_break: int | None = None
@@ -24,6 +31,7 @@ class Counting(NamedTuple):
     inclusive: bool = False
 
     def describe(self) -> str:
+        """How it differs from plain offsets, as a phrase for the report."""
         faults = {
             "count UTF-16 units": self.utf16,
             f"count a line break as {self.line_break}": self.line_break,
@@ -34,11 +42,15 @@ class Counting(NamedTuple):
 
     @property
     def moves_all(self) -> bool:
-        """Whether it differs from plain counting also in ASCII text without line breaks."""
+        """Whether it differs from plain convention also in ASCII text without line breaks."""
         return self.from_one or self.inclusive
 
     def convert(self, text: str, start: int, end: int) -> Range:
-        start, end = start - self.from_one, end - self.from_one + self.inclusive
+        """A range in this convention as a plain range of the text."""
+        if self.from_one:
+            start, end = start - 1, end - 1
+        if self.inclusive:
+            end += 1
         if (self.utf16 or self.line_break) and start >= 0:
             counts = _counts(text, self.utf16, self.line_break)
             return bisect_left(counts, start), bisect_left(counts, end)
@@ -51,16 +63,16 @@ DRIFT = 5
 MISFIT, WITH_SPACE, EXACT = 0, 1, 2
 #: How a file counts is told from this many of its spans, spread evenly.
 SAMPLE = 2000
-PLAIN, UTF16 = Counting(), Counting(utf16=True)
+PLAIN, UTF16 = OffsetConvention(), OffsetConvention(utf16=True)
 #: The simplest come first, and of those the ones that only move some offsets.
-COUNTINGS = sorted(
-    starmap(Counting, product([False, True], [None, 2, 1], [False, True], [False, True])),
-    key=lambda counting: (sum(map(bool, counting)), counting.from_one, counting.inclusive),
+CONVENTIONS = sorted(
+    starmap(OffsetConvention, product([False, True], [None, 2, 1], [False, True], [False, True])),
+    key=lambda convention: (sum(map(bool, convention)), convention.from_one, convention.inclusive),
 )
 
 
 @dataclass
-class Mark:
+class RawSpan:
     """A span as a file gives it. It is discontinuous if it has several ranges.
 
     With `tokens`, the ranges count those instead of characters.
@@ -71,15 +83,19 @@ class Mark:
     mention: str | None
     tokens: Tokens | None = field(default=None, kw_only=True)
 
-    def under(self, counting: Counting) -> list[Range]:
+    def under(self, convention: OffsetConvention) -> list[Range]:
+        """Its plain ranges, if the file follows this convention."""
         if self.tokens is None:
-            return [counting.convert(self.text, *each) for each in self.ranges]
-        shift = Counting(from_one=counting.from_one, inclusive=counting.inclusive)
+            return [convention.convert(self.text, *each) for each in self.ranges]
+        shift = OffsetConvention(from_one=convention.from_one, inclusive=convention.inclusive)
         return [self.tokens.range(*shift.convert(self.text, *each)) for each in self.ranges]
 
-    def fit(self, counting: Counting) -> int:
-        """How well it spells its mention or, if it has none, whole words."""
-        ranges, text = self.under(counting), self.text
+    def fit(self, convention: OffsetConvention) -> int:
+        """How well it fits the text under a convention: `MISFIT`, `WITH_SPACE` or `EXACT`.
+
+        It is compared with its mention if the file gives one, and else with the word boundaries.
+        """
+        ranges, text = self.under(convention), self.text
         if not all(0 <= start < end <= len(text) for start, end in ranges):
             return MISFIT
         if self.mention is not None:
@@ -90,10 +106,10 @@ class Mark:
             return MISFIT
         return EXACT if trim(text, start, end) == (start, end) else WITH_SPACE
 
-    def best_counting(self, usual: Counting) -> Counting | None:
-        """The file's usual counting, unless another fits better. None if none fits the mention."""
+    def best_convention(self, usual: OffsetConvention) -> OffsetConvention | None:
+        """The file's usual convention, or one that fits better. None if none fits the mention."""
         if self.mention is not None:
-            return next(filter(self.fit, [usual, *COUNTINGS]), None)
+            return next(filter(self.fit, [usual, *CONVENTIONS]), None)
         # A tool's editor may count an emoji as two, where spans imported into it count one.
         other = usual._replace(utf16=not usual.utf16)
         return other if not self.fit(usual) and self.fit(other) == EXACT else usual
@@ -114,28 +130,28 @@ class Mark:
         return None
 
 
-def find_counting(marks: Sequence[Mark]) -> Counting:
-    """The counting that fits a whole file best.
+def find_convention(spans: Sequence[RawSpan]) -> OffsetConvention:
+    """The convention that fits a whole file best.
 
-    Whole words are weak evidence. So a counting that moves every span must fit nearly all of
+    Whole words are weak evidence. So a convention that moves every span must fit nearly all of
     them, where the plain one fits under half exactly.
     """
     # The few spans after an emoji or a line break must be in the sample, however large the file.
-    unusual = [mark for mark in marks if mark.tokens is None and not _is_simple(mark.text)]
-    marks = [mark for group in (marks, unusual) for mark in group[:: len(group) // SAMPLE + 1]]
+    unusual = [span for span in spans if span.tokens is None and not _is_simple(span.text)]
+    spans = [span for group in (spans, unusual) for span in group[:: len(group) // SAMPLE + 1]]
     best, most = PLAIN, 0
-    if all(mark.fit(PLAIN) == EXACT for mark in marks):
+    if all(span.fit(PLAIN) == EXACT for span in spans):
         return best
-    for counting in COUNTINGS[1:]:
-        moved = [mark for mark in marks if mark.under(counting) != mark.under(PLAIN)]
-        fits, plain = ([mark.fit(each) for mark in moved] for each in (counting, PLAIN))
+    for convention in CONVENTIONS[1:]:
+        moved = [span for span in spans if span.under(convention) != span.under(PLAIN)]
+        fits, plain = ([span.fit(each) for span in moved] for each in (convention, PLAIN))
         share = 1 - fits.count(MISFIT) / max(len(moved), 1)
-        if counting.moves_all:
+        if convention.moves_all:
             is_convincing = share >= 0.9 and 2 * plain.count(EXACT) < len(moved)
         else:
             is_convincing = share >= 0.6
         if is_convincing and sum(fits) - sum(plain) > most:
-            best, most = counting, sum(fits) - sum(plain)
+            best, most = convention, sum(fits) - sum(plain)
     return best
 
 
@@ -166,4 +182,7 @@ def _plain(words: str) -> str:
 def _counts(text: str, utf16: bool, line_break: int | None) -> list[int]:
     """The offset of each character, and lastly of the text's end."""
     widths = {"\r": 0, "\n": line_break} if line_break else {}
-    return [0, *accumulate(widths.get(char, 1 + (utf16 and char > "\uffff")) for char in text)]
+    return [
+        0,
+        *accumulate(widths.get(char, 2 if utf16 and char > "\uffff" else 1) for char in text),
+    ]

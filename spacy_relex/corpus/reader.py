@@ -12,12 +12,12 @@ from spacy.training import Example
 from spacy.util import minibatch
 from thinc.types import Ints2d
 
-from ..errors import RelexError
-from ..pipelines import extractors, recognisers, takes_given_spans
-from ..relation import get_relations, get_unrelated
-from ..spans import UNTYPED, copy_span, find_spans, gold_spans, set_spans
-from ..white_space import without_white_space
-from .docs import has_own_tokens
+from ..doc.record_fields import has_own_tokens
+from ..doc.spans import UNTYPED, copy_span, find_spans, gold_spans, set_spans
+from ..doc.storage import get_relations, get_unrelated
+from ..doc.white_space import without_white_space
+from ..pipeline.components import extractors, recognisers, takes_given_spans
+from ..util.errors import RelexError
 from .files import read_docs
 
 
@@ -26,11 +26,13 @@ def create_corpus(
     annotate: Sequence[str] = (),
     limit: int = 0,
 ) -> Callable[[Language], Iterable[Example]]:
-    """Read a `.jsonl` or `.spacy` file, or a folder of them.
+    """Reads a corpus as Examples with their relations.
 
-    annotate: Frozen components, such as a parser, that run on each text as it is read. That is
-        once per training, where `annotating_components` would run in every epoch.
-    limit: The most examples to read, or 0 for all.
+    Args:
+        path: A `.jsonl` or `.spacy` file, or a folder of them.
+        annotate: Frozen components, such as a parser, to run on each text as it is read. That is
+            once for a training, where `annotating_components` would run in every epoch.
+        limit: The most examples to read, or 0 for all.
     """
     return partial(_read_for_training, require_path(path), annotate, limit)
 
@@ -48,6 +50,7 @@ def read_words(path: Path, nlp: Language) -> Iterator[Doc]:
 
 
 def require_path(path: Path | None) -> Path:
+    """The path from a config, where null means that the user forgot to give it."""
     if path is None:
         raise RelexError("A corpus has no path. Give both --paths.train and --paths.dev.")
     return Path(path)
@@ -56,7 +59,7 @@ def require_path(path: Path | None) -> Path:
 def read_examples(
     path: Path, nlp: Language, *, annotate: Sequence[str] = (), given_spans: bool | None = None
 ) -> Iterator[Example]:
-    """The corpus with its texts as they are."""
+    """The corpus as Examples for scoring, whose texts keep their own white space."""
     return make_examples(
         read_docs(path, nlp),
         path,
@@ -125,9 +128,13 @@ def input_doc(reference: Doc, nlp: Language, given_spans: bool) -> Doc:
     )
     assigned = {name for pipe in nlp.pipe_names for name in nlp.get_pipe_meta(pipe).assigns}
     has = reference.has_annotation
-    attrs: list[int | str] = ["TAG"] * (has("TAG") and "token.tag" not in assigned)
-    attrs += ["DEP", "HEAD"] * (has("DEP") and "token.dep" not in assigned)
-    attrs += ["SENT_START"] * (has("SENT_START") and not has("DEP"))
+    attrs: list[int | str] = []
+    if has("TAG") and "token.tag" not in assigned:
+        attrs.append("TAG")
+    if has("DEP") and "token.dep" not in assigned:
+        attrs += ["DEP", "HEAD"]
+    if has("SENT_START") and not has("DEP"):
+        attrs.append("SENT_START")
     if attrs and len(doc):
         doc.from_array(attrs, cast(Ints2d, reference.to_array(attrs)))
     if given_spans:

@@ -1,13 +1,12 @@
 """One text with its annotation: a line of the native format."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, model_validator
 
-from ..errors import RelexError
-from ..streams import batches
+from ..util.errors import at
+from ..util.streams import batches
 
 BATCH_CHARACTERS = 50_000
 
@@ -15,6 +14,8 @@ Args = Annotated[list[int], Field(min_length=2)]
 
 
 class SpanRecord(BaseModel, coerce_numbers_to_str=True):
+    """A span by character offsets."""
+
     start: int
     end: int
     label: str | None = None
@@ -24,13 +25,22 @@ class SpanRecord(BaseModel, coerce_numbers_to_str=True):
 
 
 class RelationRecord(BaseModel, coerce_numbers_to_str=True):
+    """A relation whose `args` are indices into its record's spans, in role order."""
+
     args: Args
     label: str = Field(min_length=1)
     score: float | None = Field(default=None, ge=0, le=1)
 
 
 class Record(BaseModel):
-    """Offsets count characters, and ends are exclusive. `docs/data.md` describes the fields."""
+    """One text with its annotation: a line of the corpus format, as a pydantic model.
+
+    `docs/data.md` describes the fields.
+
+    Example:
+        >>> Record(id=7, text="No one.", relations=[]).to_line()
+        '{"id":7,"text":"No one.","relations":[]}\\n'
+    """
 
     id: str | int | None = None
     text: str
@@ -88,47 +98,23 @@ class Record(BaseModel):
 
     @property
     def has_spans(self) -> bool:
-        """An empty list of spans says that there are none, and a missing one that nobody looked."""
+        """Whether `spans` was given. An empty list says there are none; a missing one, nothing."""
         return "spans" in self.model_fields_set
 
     def to_line(self) -> str:
+        """The record as a line of JSON, with its line ending."""
         needless = {"complete"} if self.complete else set()
         needless.update(() if self.unrelated else ["unrelated"])
         needless.update(() if self.has_spans else ["spans"])
         return self.model_dump_json(exclude=needless, exclude_none=True) + "\n"
 
 
-class PlacedError(RelexError):
-    """An error whose message already says where it is."""
-
-
-@contextmanager
-def at(place: str) -> Iterator[None]:
-    """Turn whatever malformed input raises into one message that says where it is."""
-    try:
-        yield
-    except ValidationError as error:
-        problem = error.errors()[0]
-        field = ".".join(map(str, problem["loc"]))
-        message = problem["msg"].removeprefix("Value error, ")
-        raise RelexError(f"{place}: {field + ': ' if field else ''}{message}") from None
-    except KeyError as error:
-        raise RelexError(f"{place}: {error} is missing") from None
-    except PlacedError:
-        raise
-    except RelexError as error:
-        raise RelexError(f"{place}: {error.message.removeprefix(f'{place}: ')}") from None
-    except (ValueError, TypeError, IndexError, AttributeError, OverflowError) as error:
-        # Python's own message would speak of our variables. The cause stays for programmers.
-        raise RelexError(
-            f"{place}: a value has another type or length than this format prescribes"
-        ) from error
-
-
 def parse_record(place: str, fields: dict[str, Any]) -> Record:
+    """Validate a JSON object as a record. An error names `place`, its file and line."""
     with at(place):
         return Record.model_validate({**fields, "place": place})
 
 
 def record_batches(records: Iterable[Record]) -> Iterator[list[Record]]:
+    """Group records into batches of about `BATCH_CHARACTERS`."""
     return batches(records, lambda record: len(record.text) + 1, BATCH_CHARACTERS)

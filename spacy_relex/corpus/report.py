@@ -4,12 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from ..errors import RelexError
-from .record import PlacedError, at
+from ..util.errors import PlacedError, RelexError, abridge, at
 
 
 class Report:
-    """Places by what happened there. Without `skip_bad`, bad annotation stops the reading."""
+    """What a conversion has repaired, found doubtful or left out, and where.
+
+    Args:
+        skip_bad: Leave out annotation that can't be placed. By default, that stops the conversion.
+
+    Example:
+        >>> report = Report()
+        >>> paths = Path("train.jsonl"), Path("fewer.jsonl")
+        >>> parts = convert(*paths, nlp, drop_labels=["acquired"], report=report)
+        >>> report.lines()
+        ["Left out 2: relations labelled 'acquired' (train.jsonl:4; train.jsonl:5)"]
+    """
 
     def __init__(self, skip_bad: bool = False) -> None:
         self.skip_bad = skip_bad
@@ -18,6 +28,7 @@ class Report:
         self.left_out: dict[str, list[str]] = defaultdict(list)
 
     def refuse(self, what: str, place: str, problem: str) -> None:
+        """Stop at bad annotation, or with `skip_bad` note it under `what` as left out."""
         if not self.skip_bad:
             raise PlacedError(f"{place}: {problem}. Correct it, or leave it out with --skip-bad.")
         self.left_out[what].append(place)
@@ -35,6 +46,7 @@ class Report:
             self.refuse("malformed items", place, problem)
 
     def lines(self, n_places: int = 3) -> list[str]:
+        """A line for each kind of note, with its count and its first places."""
         kinds = {"Repaired": self.repaired, "Check": self.doubtful, "Left out": self.left_out}
         return [
             f"{heading} {len(places)}: {what} ({some(places, n_places)})"
@@ -45,5 +57,5 @@ class Report:
 
 
 def some(places: Iterable[str], limit: int = 3) -> str:
-    distinct = list(dict.fromkeys(places))
-    return "; ".join(distinct[:limit] + ["..."] * (len(distinct) > limit))
+    """The first few distinct places, for a message."""
+    return "; ".join(abridge(list(dict.fromkeys(places)), limit))

@@ -7,9 +7,9 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from ..errors import RelexError
-from .files import open_text, parse_json, parse_json_line, read_text, reading
-from .folders import content_suffix, list_folder
+from ..util.errors import RelexError
+from ..util.files import open_text, parse_json, parse_json_line, read_text, reading
+from ..util.folders import content_suffix, list_folder
 from .report import Report
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -20,7 +20,13 @@ Item = tuple[str, dict[str, Any]]
 
 @dataclass
 class Source:
-    """`columns` gives a table's headings, where they aren't the usual ones."""
+    """The input of a conversion, with cached views of its content for the readers.
+
+    Attributes:
+        path: A file, a folder or a zip archive.
+        report: Takes note of repairs and omissions.
+        columns: The headings that the user has named, for a table.
+    """
 
     path: Path
     report: Report = field(default_factory=Report)
@@ -36,6 +42,7 @@ class Source:
 
     @property
     def is_zip(self) -> bool:
+        """Whether the file starts like a zip archive."""
         return self.start.startswith("PK\x03\x04")
 
     @cached_property

@@ -4,23 +4,25 @@ import csv
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
+from threading import Lock
 from typing import NamedTuple
 
-from ..errors import RelexError, listing
-from .files import open_text, reading
-from .folders import content_suffix
+from ..util.errors import RelexError, listing
+from ..util.files import open_text, reading
+from ..util.folders import content_suffix
 
 SUFFIXES = (".csv", ".tsv")
 SEPARATORS = ",;\t|"
 MAX_TITLE_LINES = 20
 UNMATCHED_QUOTES = "the row's quotes don't match."
 TEXT_COLUMNS = {"text": ["text", "sentence", "content", "body"], "id": ["id"]}
+_FIELD_LIMIT_LOCK = Lock()
 
 
 def read_table(
     path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]
 ) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row after its place. `columns` gives the headings that each column may have."""
+    """The place and the cells of each row. `columns` gives the headings that each may have."""
     return ((row.place, row.read()) for row in open_table(path, columns, required))
 
 
@@ -35,6 +37,7 @@ class Row(NamedTuple):
     values: Sequence[str] = ()
 
     def read(self) -> dict[str, str]:
+        """The cells by column, or an error with the row's place if it is malformed."""
         if self.problem:
             raise RelexError(f"{self.place}: {self.problem}")
         return self.cells
@@ -43,6 +46,11 @@ class Row(NamedTuple):
 def open_table(
     path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str], advice: str = ""
 ) -> Iterator[Row]:
+    """The rows under a table's header, which is the first line with the `required` columns.
+
+    `columns` gives the headings that each column may have. `advice` ends the error for a missing
+    header.
+    """
     with reading(path), open_text(path, newline="") as file:
         start = list(islice(file, MAX_TITLE_LINES))
         header = _find_header(path, start, columns, required)
@@ -70,7 +78,7 @@ def open_table(
 def read_rows(
     path: Path, separator: str, n_columns: int
 ) -> Iterator[tuple[str, list[str] | RelexError]]:
-    """Each row of a table without a header, or else its fault, after its place."""
+    """The place of each row of a table without a header, and its cells or else its error."""
     with reading(path), open_text(path, newline="") as file:
         for number, row in _split_rows(file, separator, n_columns):
             if isinstance(row, csv.Error):
@@ -120,12 +128,17 @@ def _is_unquoted(lines: list[str], row: list[str] | csv.Error, n_columns: int) -
 
 
 def _next_row(reader: Iterator[list[str]]) -> list[str] | None:
-    """A cell may hold a whole article. The csv module's limit is global, so it is put back."""
-    limit = csv.field_size_limit(2**31 - 1)
-    try:
-        return next(reader, None)
-    finally:
-        csv.field_size_limit(limit)
+    """The reader's next row, in which a cell may hold a whole article.
+
+    The csv module limits a cell's size for the whole process, so its limit is lifted only for this
+    row. The lock keeps two threads from restoring each other's value.
+    """
+    with _FIELD_LIMIT_LOCK:
+        limit = csv.field_size_limit(2**31 - 1)
+        try:
+            return next(reader, None)
+        finally:
+            csv.field_size_limit(limit)
 
 
 def split_line(line: str, separator: str) -> list[str]:

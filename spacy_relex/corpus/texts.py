@@ -6,11 +6,11 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..errors import RelexError
-from ..streams import print_notice
+from ..util.errors import RelexError
+from ..util.files import parse_json_line, read_lines, read_numbered_lines, read_text, reading
+from ..util.folders import content_suffix, require_files
+from ..util.streams import print_notice
 from . import tables
-from .files import parse_json_line, read_lines, read_numbered_lines, read_text, reading
-from .folders import content_suffix, require_files
 from .formats import docbin
 from .record import Record, parse_record
 from .source import Source
@@ -21,7 +21,7 @@ SHARDS = (".jsonl", ".ndjson", ".parquet")
 SAMPLE_LINES = 2000
 
 
-class Unread(NamedTuple):
+class PendingRecord(NamedTuple):
     """A record that is yet to be parsed, so that a worker does that, and it can fail alone."""
 
     place: str
@@ -37,7 +37,16 @@ class Shard(NamedTuple):
 
 
 def read_texts(path: Path, outputs: Collection[Path] = ()) -> Iterator[Record]:
-    """The texts of a file or folder. `docs/data.md` says what a text is in each."""
+    """The texts of a file or folder as records, read as `spacy-relex extract` reads them.
+
+    Args:
+        path: A `.txt`, `.jsonl`, `.spacy`, `.parquet`, `.csv` or `.tsv` file, or a folder.
+        outputs: Files in the folder that aren't input.
+
+    Example:
+        >>> [record.text for record in read_texts(Path("texts.txt"))]
+        ['Ada Byron joined Acme in May.', 'Initech hired Bob.']
+    """
     return (each.read() for shard in find_shards(path, outputs) for each in open_shard(shard))
 
 
@@ -63,7 +72,7 @@ def find_shards(path: Path, outputs: Collection[Path] = ()) -> list[Shard]:
     return [Shard(file, file.relative_to(path).as_posix()) for file in folder.files]
 
 
-def open_shard(shard: Shard) -> Iterator[Unread]:
+def open_shard(shard: Shard) -> Iterator[PendingRecord]:
     """The records of a file. Each holds all its data, so a worker needs no access to the file."""
     path, suffix = shard.path, content_suffix(shard.path)
     if shard.id is not None:
@@ -71,31 +80,33 @@ def open_shard(shard: Shard) -> Iterator[Unread]:
     elif suffix == ".txt":
         for number, text in _paragraphs(path):
             place = f"{path}:{number}"
-            yield Unread(place, len(text), partial(_from_text, place, text))
+            yield PendingRecord(place, len(text), partial(_from_text, place, text))
     elif suffix in (".jsonl", ".ndjson", ".json"):
         for place, line in read_lines(path, errors="surrogateescape"):
-            yield Unread(place, len(line), partial(_from_json, place, line))
+            yield PendingRecord(place, len(line), partial(_from_json, place, line))
     elif suffix == ".spacy":
         for record in docbin.read(Source(path)):
-            yield Unread(record.place, len(record.text), record.model_copy)
+            yield PendingRecord(record.place, len(record.text), record.model_copy)
     elif suffix == ".parquet":
         for place, fields in _parquet_rows(path):
-            yield Unread(place, len(str(fields.get("text"))), partial(parse_record, place, fields))
+            yield PendingRecord(
+                place, len(str(fields.get("text"))), partial(parse_record, place, fields)
+            )
     elif suffix in tables.SUFFIXES:
         for row in tables.open_table(path, tables.TEXT_COLUMNS, required=["text"]):
-            yield Unread(row.place, len(row.cells.get("text", "")), partial(_from_row, row))
+            yield PendingRecord(row.place, len(row.cells.get("text", "")), partial(_from_row, row))
     else:
         raise RelexError(
             f"{path}: texts come from .txt, .jsonl, .csv, .tsv, .parquet, .spacy or a folder."
         )
 
 
-def _whole_file(path: Path, name: str) -> Unread:
+def _whole_file(path: Path, name: str) -> PendingRecord:
     try:
         text = read_text(path)
     except RelexError as error:
-        return Unread(str(path), 0, partial(_fail, error.message))
-    return Unread(str(path), len(text), partial(Record, id=name, text=text, place=str(path)))
+        return PendingRecord(str(path), 0, partial(_fail, error.message))
+    return PendingRecord(str(path), len(text), partial(Record, id=name, text=text, place=str(path)))
 
 
 def _fail(message: str) -> Record:

@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from ..errors import RelexError
+from ..util.errors import RelexError
 
 
 class Tokens:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..streams import batches
-from .record import PlacedError, Record, SpanRecord
+from ..util.errors import PlacedError
+from ..util.streams import batches
+from .record import Record, SpanRecord
 
 #: Thai, Lao, Tibetan, Myanmar, Khmer, Chinese and Japanese put no space between words, and Korean
 #: none between a name and its particle.

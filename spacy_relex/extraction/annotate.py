@@ -13,15 +13,21 @@ from spacy.tokens import Doc
 
 from ..corpus.docs import doc_to_record, make_doc, record_to_doc
 from ..corpus.reader import input_doc
-from ..corpus.record import BATCH_CHARACTERS, Record, at
-from ..corpus.texts import Shard, Unread, open_shard
+from ..corpus.record import BATCH_CHARACTERS, Record
+from ..corpus.texts import PendingRecord, Shard, open_shard
 from ..corpus.word_boundaries import require_whole_words
-from ..errors import RelexError
-from ..facts import Mention, mentions_of
+from ..facts import RelationMention, mentions_of
 from ..output.tables import relation_rows
-from ..pipelines import finds_spans, recognisers, require_extractors, takes_given_spans
-from ..streams import batches
-from ..white_space import pipe_words
+from ..pipeline.components import (
+    extractors,
+    finds_spans,
+    recognisers,
+    require_extractors,
+    takes_given_spans,
+)
+from ..pipeline.white_space import pipe_words
+from ..util.errors import RelexError, at
+from ..util.streams import batches
 
 #: spaCy keeps every word that it sees, which is quick. Beyond this many, a batch forgets its own.
 MAX_NEW_STRINGS = 100_000
@@ -31,13 +37,13 @@ Position = tuple[int, int]
 
 
 class Chunk(NamedTuple):
-    """The records that a worker takes at once, each after its number in the job, from 1."""
+    """The records that a worker takes at once, each with its number in the job, from 1."""
 
-    texts: Sequence[tuple[int, Unread]]
+    texts: Sequence[tuple[int, PendingRecord]]
     end: Position
 
 
-class Done(NamedTuple):
+class ChunkResult(NamedTuple):
     """A result for each record that succeeded, and a message for each that failed."""
 
     results: list[Any]
@@ -48,7 +54,10 @@ class Done(NamedTuple):
 def read_chunks(
     shards: Sequence[Shard], start: Position = (0, 0), n_done: int = 0
 ) -> Iterator[Chunk]:
-    """The records from `start` on, before which lie `n_done`. Every run cuts them alike."""
+    """The records from `start` on, in chunks. `n_done` records lie before `start`.
+
+    Every run cuts the chunks alike, so a resumed job gives the same output as an unbroken one.
+    """
     numbers = count(n_done + 1)
     texts = (
         (next(numbers), text, (index, n_read))
@@ -62,10 +71,14 @@ def read_chunks(
 
 @dataclass
 class Annotator:
-    """A record's own spans are used with `given_spans`, or if the pipeline wouldn't replace them.
+    """Runs a pipeline on records. Called on a chunk, it lets each record fail alone.
 
-    result: What to keep of a record and its annotated Doc, which mustn't outlive its batch.
-    default_ids: Give a record without an id its number.
+    Attributes:
+        nlp: The pipeline.
+        given_spans: Use the records' own spans, although the pipeline can find its own.
+        result: Makes plain values of a record and its annotated Doc. The Doc itself can't be kept,
+            since its words may be freed after the batch.
+        default_ids: Give a record without an id its number.
     """
 
     nlp: Language
@@ -79,11 +92,14 @@ class Annotator:
         self._needs_spans = self.given_spans or not finds_spans(self.nlp)
         self._takes_spans = self.given_spans or takes_given_spans(self.nlp)
 
-    def __call__(self, chunk: Chunk) -> Done:
+    def __call__(self, chunk: Chunk) -> ChunkResult:
+        """Annotate a chunk. If that fails, its records are run one by one, to find the culprit."""
         try:
-            return Done(self.annotate([self._read(*each) for each in chunk.texts]), [], chunk.end)
+            return ChunkResult(
+                self.annotate([self._read(*each) for each in chunk.texts]), [], chunk.end
+            )
         except Exception:
-            done = Done([], [], chunk.end)
+            done = ChunkResult([], [], chunk.end)
         for number, text in chunk.texts:
             try:
                 done.results.extend(self.annotate([self._read(number, text)]))
@@ -94,13 +110,14 @@ class Annotator:
                 )
         return done
 
-    def _read(self, number: int, text: Unread) -> Record:
+    def _read(self, number: int, text: PendingRecord) -> Record:
         record = text.read()
         if self.default_ids and record.id is None:
             record.id = number
         return record
 
     def annotate(self, records: Sequence[Record]) -> list[Any]:
+        """The result for each record. An error in any of them is raised."""
         disabled = recognisers(self.nlp) if self.given_spans else []
         is_full = len(self.nlp.vocab.strings) > self._max_strings
         with self.nlp.memory_zone() if is_full else nullcontext():
@@ -123,12 +140,12 @@ class Annotator:
 
 def to_record(nlp: Language, record: Record, doc: Doc) -> Record:
     """The record, with the pipeline's spans and relations in place of its own."""
-    found = doc_to_record(doc, spans_key=require_extractors(nlp)[0].spans_key, scores=True)
+    found = doc_to_record(doc, spans_key=extractors(nlp)[0].spans_key, scores=True)
     return found.model_copy(update={"id": record.id, "meta": record.meta, "tokens": record.tokens})
 
 
 def to_line(nlp: Language, record: Record, doc: Doc) -> tuple[str, int]:
-    """The line of that record, and its number of relations."""
+    """The annotated record as a JSON line, and its number of relations."""
     found = to_record(nlp, record, doc)
     return found.to_line(), len(found.relations)
 
@@ -139,12 +156,12 @@ def to_row_lines(nlp: Language, record: Record, doc: Doc) -> tuple[str, int]:
     return "".join(json.dumps(row) + "\n" for row in rows), len(rows)
 
 
-def to_mentions(nlp: Language, record: Record, doc: Doc) -> list[Mention]:
+def to_mentions(nlp: Language, record: Record, doc: Doc) -> list[RelationMention]:
     """The Doc's relations as plain values, from which facts are merged."""
     return mentions_of(doc)
 
 
 def to_mention_lines(nlp: Language, record: Record, doc: Doc) -> tuple[str, int]:
-    """A JSON line for each of those, and their number."""
+    """A JSON line for each of the Doc's relation mentions, and their number."""
     mentions = mentions_of(doc)
     return "".join(json.dumps(each._asdict()) + "\n" for each in mentions), len(mentions)

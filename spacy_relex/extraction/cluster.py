@@ -15,8 +15,8 @@ from uuid import uuid4
 
 import torch
 
-from ..errors import RelexError
-from .annotate import Annotator, Chunk, Done
+from ..util.errors import RelexError
+from .annotate import Annotator, Chunk, ChunkResult
 from .local_ray import start_local_ray
 from .workers import run_in_order
 
@@ -25,7 +25,7 @@ LOCAL = "local"
 
 def run_on_ray(
     load: Callable[[], Annotator], chunks: Iterable[Chunk], address: str
-) -> Iterator[Done]:
+) -> Iterator[ChunkResult]:
     """Each worker calls `load` once."""
     with _connection(address):
         from ray.exceptions import RayTaskError
@@ -61,11 +61,11 @@ class _Tasks:
         # Ray would repeat a task that runs out of memory for ever. `run_in_order` retries instead.
         self._task = ray.remote(max_retries=0)(_annotate_chunk)
 
-    def submit(self, chunk: Chunk) -> "Future[Done]":
+    def submit(self, chunk: Chunk) -> "Future[ChunkResult]":
         return self._task.remote(self.job, chunk).future()
 
 
-def _annotate_chunk(job: _Job, chunk: Chunk) -> Done:
+def _annotate_chunk(job: _Job, chunk: Chunk) -> ChunkResult:
     return _load_once(job)(chunk)
 
 

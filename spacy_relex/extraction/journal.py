@@ -7,9 +7,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from ..corpus.files import reading, writing
-from ..errors import RelexError
-from .annotate import Done, Position
+from ..util.errors import RelexError
+from ..util.files import reading, writing
+from .annotate import ChunkResult, Position
 
 
 class Progress(BaseModel):
@@ -34,9 +34,11 @@ class Journal:
 
     @property
     def is_unfinished(self) -> bool:
+        """Whether an earlier run has left its files behind."""
         return self._path.exists() and self.lines.exists()
 
     def start(self, job: Sequence[str], resume: bool) -> Progress:
+        """Begin the output, or with `resume` take up an unfinished one of the same job."""
         self.progress = Progress(job=list(job))
         if resume and self.is_unfinished:
             try:
@@ -51,7 +53,8 @@ class Journal:
         self._append(b"", self.progress)
         return self.progress
 
-    def add(self, done: Done) -> None:
+    def add(self, done: ChunkResult) -> None:
+        """Append a chunk's lines, and note that they are safely on disk."""
         data, old = "".join(line for line, _ in done.results).encode(), self.progress
         new = Progress(
             job=old.job,
@@ -64,6 +67,7 @@ class Journal:
         self._append(data, new)
 
     def remove(self) -> None:
+        """Delete the working files."""
         self._path.unlink(missing_ok=True)
         self.lines.unlink(missing_ok=True)
         # A run that was killed while it saved its progress has left a temporary file.

@@ -1,14 +1,10 @@
-"""Starting a Ray that contacts nothing outside this machine.
-
-Ray has no setting for that, so this module overrides two of its private names while it starts. If
-a later Ray lacks either, nothing is started.
-"""
+"""Starting a Ray that contacts nothing outside this machine."""
 
 import logging
 import os
 from unittest.mock import patch
 
-from ..errors import RelexError
+from ..util.private import isolated_ray
 
 # Despite its name, the second variable keeps Ray's processes on the loopback interface everywhere.
 ENVIRONMENT = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
@@ -17,22 +13,9 @@ ENVIRONMENT = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTE
 def start_local_ray() -> None:
     """Start a Ray of one node on the loopback interface, and connect to it."""
     import ray
-    from ray._private import node, ray_constants
 
-    if not (
-        hasattr(node.Node, "start_api_server") and hasattr(ray_constants, "ENABLE_RAY_CLUSTER")
-    ):
-        raise RelexError(
-            f"Ray {ray.__version__} can't be kept from contacting other hosts. Install Ray 2.61, "
-            "or use --n-process."
-        )
-    with (
-        patch.dict(os.environ, ENVIRONMENT),
-        patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
-        # Even with the dashboard and usage reporting off, the API server's process asks the cloud
-        # providers' metadata addresses where it is running. Tasks don't need that process.
-        patch.object(node.Node, "start_api_server", lambda *args, **kwargs: None),
-    ):
+    # Ray's processes inherit these variables. The caller's own are restored once they have started.
+    with isolated_ray(), patch.dict(os.environ, ENVIRONMENT):
         ray.init(
             "local",
             include_dashboard=False,

@@ -10,13 +10,16 @@ from threading import Thread
 
 import torch
 
-from .annotate import Annotator, Chunk, Done
+from .annotate import Annotator, Chunk, ChunkResult
 from .workers import run_in_order
 
 _annotator: Annotator
 
 
-def run_locally(annotator: Annotator, chunks: Iterable[Chunk], n_process: int) -> Iterator[Done]:
+def run_locally(
+    annotator: Annotator, chunks: Iterable[Chunk], n_process: int
+) -> Iterator[ChunkResult]:
+    """The result of each chunk, from this process or from `n_process` workers."""
     if n_process == 1:
         yield from map(annotator, chunks)
         return
@@ -37,7 +40,7 @@ class _Processes:
     def _new_executor(self) -> ProcessPoolExecutor:
         return ProcessPoolExecutor(self.n_workers, initializer=_start, initargs=(self.annotator,))
 
-    def submit(self, chunk: Chunk) -> "Future[Done]":
+    def submit(self, chunk: Chunk) -> "Future[ChunkResult]":
         try:
             return self._executor.submit(_work, chunk)
         except BrokenProcessPool:
@@ -63,5 +66,5 @@ def _end_with_parent() -> None:
         _exit(1)
 
 
-def _work(chunk: Chunk) -> Done:
+def _work(chunk: Chunk) -> ChunkResult:
     return _annotator(chunk)

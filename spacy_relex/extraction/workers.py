@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from typing import Protocol
 
-from ..errors import RelexError
-from .annotate import Chunk, Done
+from ..util.errors import RelexError
+from .annotate import Chunk, ChunkResult
 
 #: Halving a chunk down to one deadly record takes fewer. More mean that no record is to blame.
 MAX_DEATHS_IN_A_ROW = 20
@@ -19,14 +19,16 @@ class Pool(Protocol):
     death: tuple[type[Exception], ...]
 
     @property
-    def n_workers(self) -> int: ...
+    def n_workers(self) -> int:
+        """How many chunks can run at once."""
 
-    def submit(self, chunk: Chunk) -> "Future[Done]": ...
+    def submit(self, chunk: Chunk) -> "Future[ChunkResult]":
+        """Hand a chunk to a worker."""
 
 
-def run_in_order(pool: Pool, chunks: Iterable[Chunk]) -> Iterator[Done]:
+def run_in_order(pool: Pool, chunks: Iterable[Chunk]) -> Iterator[ChunkResult]:
     """The result of each chunk. Only a few are read ahead, so memory doesn't grow."""
-    pending: deque[tuple[Chunk, Future[Done]]] = deque()
+    pending: deque[tuple[Chunk, Future[ChunkResult]]] = deque()
     for chunk in chunks:
         pending.append((chunk, pool.submit(chunk)))
         if len(pending) > 2 * pool.n_workers:
@@ -35,16 +37,16 @@ def run_in_order(pool: Pool, chunks: Iterable[Chunk]) -> Iterator[Done]:
         yield _collect(pool, *pending.popleft())
 
 
-def _collect(pool: Pool, chunk: Chunk, future: "Future[Done]") -> Done:
+def _collect(pool: Pool, chunk: Chunk, future: "Future[ChunkResult]") -> ChunkResult:
     try:
         return future.result()
     except pool.death:
         return _retry(pool, chunk)
 
 
-def _retry(pool: Pool, chunk: Chunk) -> Done:
+def _retry(pool: Pool, chunk: Chunk) -> ChunkResult:
     """Run a chunk again. Each part that kills its worker is halved, until one record is left."""
-    done, parts, n_deaths = Done([], [], chunk.end), [chunk.texts], 0
+    done, parts, n_deaths = ChunkResult([], [], chunk.end), [chunk.texts], 0
     while parts:
         texts = parts.pop()
         try:

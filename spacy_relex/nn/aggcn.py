@@ -7,9 +7,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .batch import Batch, Network, distinct_windows, length_chunks, max_over_tokens
+from .batch import Batch
 from .graph import AttentionAdjacency, BiLSTM, GraphConvolutions, tree_adjacency
+from .network import Network
 from .positions import PathPlace, path_codes
+from .ranges import distinct_windows, length_chunks, max_over_tokens
 
 Graph = Literal["tree", "chain"]
 
@@ -18,8 +20,11 @@ CHUNK_TOKENS = 4096
 
 
 class GraphEncoder(nn.Module):
-    """Blocks of graph convolutions. The first runs on the given arcs, and later ones on
-    attention, or with no heads on the same arcs.
+    """Blocks of graph convolutions over a window's tokens.
+
+    The first block runs on the given arcs. Later ones run on a full graph that attention weights,
+    or
+    with no heads on the same arcs.
     """
 
     def __init__(
@@ -65,9 +70,10 @@ class GraphEncoder(nn.Module):
 
 
 class AGGCN(Network):
-    """Each window is encoded once. A candidate takes the maximum over each of its arguments and
-    over the rest of the window, and with `path_pooling` over the paths and the words between its
-    arguments.
+    """Encodes each window once, and pools each candidate's features from that.
+
+    A candidate takes the maximum over each of its arguments and over the rest of the window. With
+    `path_pooling`, it also takes those over the paths and the words between its arguments.
     """
 
     def __init__(
@@ -85,13 +91,15 @@ class AGGCN(Network):
         self.path_pooling = path_pooling
         self.encoder = encoder(token_width=token_width, width=width)
         self.output_width = width = 2 * width
-        # Maxima share a large offset, which without the norm would push all units one way.
-        pooled = (arity + 1 + 2 * path_pooling) * width
+        # Max-pooled features are all well above zero. Without the layer norm, that common offset
+        # would drive the ReLUs all on or all off.
+        pooled = (arity + (3 if path_pooling else 1)) * width
         self.output = nn.Sequential(
             nn.Dropout(), nn.Linear(pooled, width), nn.LayerNorm(width), nn.ReLU()
         )
 
     def forward(self, tokens: Tensor, batch: Batch, class_vectors: Tensor) -> Tensor:
+        """The candidates' features. (tokens, token_width) -> (candidates, output_width)"""
         heads = self._heads(batch, len(tokens))
         windows, copies = distinct_windows(batch.windows)
         nodes, origins = self._encode(tokens, heads, windows)
@@ -103,7 +111,12 @@ class AGGCN(Network):
         return self.output(torch.cat(pooled)[order.argsort()])
 
     def _heads(self, batch: Batch, n_tokens: int) -> Tensor:
-        """Each root hangs from the root before it. Only arcs inside a window are ever used."""
+        """Each token's head, with each sentence's root hung from the root of the one before.
+
+        That links the trees of a window of several sentences. It links different Docs too, which
+        does no
+        harm, since arcs that leave a window are never used.
+        """
         steps = torch.arange(n_tokens, device=batch.args.device)
         if not self.needs_parse:
             return (steps - 1).clamp(min=0)

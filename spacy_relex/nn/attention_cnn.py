@@ -6,9 +6,11 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
-from .batch import Batch, Network, max_over_tokens, pool_ranges
+from .batch import Batch
 from .cnn import MakeConvolution
 from .convolution import Cells
+from .network import Network
+from .ranges import max_over_tokens, pool_ranges
 
 Fusion = Literal["mean", "concatenation", "difference"]
 
@@ -52,9 +54,11 @@ class AttentionCNN(Network):
             self.gain = nn.Parameter(torch.full([width], 0.05))
 
     def forward(self, tokens: Tensor, batch: Batch, class_vectors: Tensor) -> Tensor:
+        """The candidates' features. (tokens, token_width) -> (pairs, output_width)"""
         return self.convolution(tokens, batch, partial(self.pool, tokens, class_vectors))
 
     def pool(self, tokens: Tensor, class_vectors: Tensor, cells: Cells) -> Tensor:
+        """Reduce the cells to one vector for each pair. -> (pairs, output_width)"""
         values = self.attend_to_arguments(tokens, cells) if self.fusion else cells.values
         best = self.convolution.activation(max_over_tokens(values) + self.bias)
         if not self.attentive_pooling:
@@ -64,6 +68,7 @@ class AttentionCNN(Network):
         return best + self.gain * max_over_tokens(weights.transpose(1, 2) @ values)
 
     def attend_to_arguments(self, tokens: Tensor, cells: Cells) -> Tensor:
+        """Weight each cell by its token's similarity to the arguments. -> like `cells.values`"""
         assert self.similarity is not None
         queries = pool_ranges(tokens, cells.args) * self.similarity / tokens.shape[1] ** 0.5
         logits = nn.functional.embedding(cells.positions, tokens) @ queries.transpose(1, 2)

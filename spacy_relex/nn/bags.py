@@ -11,10 +11,14 @@ Strategy = Literal["at_least_one", "attention", "mean"]
 
 
 class Bags(NamedTuple):
-    """
-    ids: (candidates,) Each candidate's bag, numbered from 0.
-    columns: (candidates, classes) For each class of the bag, the candidate's own. They differ
-        where a sentence names the entities in another order.
+    """Which candidates mention the same entities, and how their logits are pooled.
+
+    Attributes:
+        ids: (candidates,) Each candidate's bag, numbered from 0.
+        columns: (candidates, classes) For each class of the bag, the candidate's column for the
+            same fact. A class has a direction in the text, so the two differ where a sentence names
+            the entities in the other order.
+        strategy: How a bag's sentences are pooled.
     """
 
     ids: Tensor
@@ -23,10 +27,11 @@ class Bags(NamedTuple):
 
 
 def merge_bags(logits: Tensor, gold: Tensor, bags: Bags) -> tuple[Tensor, Tensor]:
-    """From the candidates' logits and true classes to those of one instance per bag and label.
+    """Pool the candidates' logits, and return one row of logits and gold for each bag and label.
 
     Selective attention weights the sentences' features. The classifier is linear, so weighting
-    their logits is the same, and works with every network.
+    their
+    logits is the same, and works with every network.
     """
     logits = torch.cat([logits.gather(1, bags.columns), logits[:, -1:]], 1)
     counts = logits.new_zeros(int(bags.ids.max()) + 1, gold.shape[1])
@@ -37,7 +42,9 @@ def merge_bags(logits: Tensor, gold: Tensor, bags: Bags) -> tuple[Tensor, Tensor
 
     evidence = (logits.log_softmax(1) if bags.strategy == "at_least_one" else logits)[:, labels].T
     members = (bags.ids == instance_bags.unsqueeze(1)) & (logits[:, labels].T > IMPOSSIBLE)
-    evidence = (evidence * (bags.strategy != "mean")).masked_fill(~members, -torch.inf)
+    if bags.strategy == "mean":
+        evidence = torch.zeros_like(evidence)
+    evidence = evidence.masked_fill(~members, -torch.inf)
     merged = (
         logits[evidence.argmax(1)]
         if bags.strategy == "at_least_one"

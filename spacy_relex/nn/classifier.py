@@ -7,17 +7,20 @@ import torch
 from torch import Tensor, nn
 
 from .bags import merge_bags
-from .batch import Batch, Gold, Network, Prediction, Predictor, Task, unroll
+from .batch import Batch, Gold, Prediction, Sizes
+from .network import Network, Predictor
 from .objectives import IMPOSSIBLE, Objective
+from .ranges import unroll
 
 #: A network sees at most this many candidates at once, from a stretch of about this many tokens.
 SLICE, STRETCH = 4096, 2560
 
 
 class Dropout(nn.Dropout):
-    """On a CPU, uniform numbers come twice as fast as torch's own mask."""
+    """A faster dropout. On a CPU, uniform numbers come twice as fast as torch's own mask."""
 
     def forward(self, values: Tensor) -> Tensor:
+        """In training, set a share `p` of the values to zero, and scale up the rest."""
         if not (self.training and self.p):
             return values
         return values * torch.rand_like(values).ge_(self.p).div_(1 - self.p)
@@ -28,7 +31,7 @@ class Classifier(Predictor):
 
     def __init__(
         self,
-        task: Task,
+        sizes: Sizes,
         *,
         network: Callable[..., Network],
         objective: Callable[..., Objective],
@@ -36,10 +39,10 @@ class Classifier(Predictor):
     ) -> None:
         super().__init__()
         self.types = (
-            nn.Parameter(torch.randn(task.n_types, type_width) * 0.5) if type_width else None
+            nn.Parameter(torch.randn(sizes.n_types, type_width) * 0.5) if type_width else None
         )
-        self.network = network(token_width=task.token_width + type_width, arity=task.arity)
-        self.objective = objective(width=self.network.output_width, n_classes=task.n_classes)
+        self.network = network(token_width=sizes.token_width + type_width, arity=sizes.arity)
+        self.objective = objective(width=self.network.output_width, n_classes=sizes.n_classes)
         self.dropout = Dropout()
         self.needs_parse, self.pairs_only = self.network.needs_parse, self.network.pairs_only
         self.multi_label = self.objective.multi_label
@@ -58,20 +61,22 @@ class Classifier(Predictor):
         return logits.masked_fill(nn.functional.pad(~batch.allowed, (0, 1)), IMPOSSIBLE)
 
     def loss(self, tokens: Tensor, batch: Batch, gold: Gold) -> Tensor:
+        """The objective's mean loss over the candidates, or over the bags if there are any."""
         logits, classes = self(tokens, batch), gold.classes
         if gold.bags:
             logits, classes = merge_bags(logits, classes, gold.bags)
         return self.objective.loss(logits, classes).mean()
 
     def predict(self, tokens: Tensor, batch: Batch) -> Prediction:
+        """The scores, and the classes that beat "no relation": the best, or all if multi-label."""
         logits = self(tokens, batch)
-        favoured = logits[:, :-1] > logits[:, -1:]
+        predicted = logits[:, :-1] > logits[:, -1:]
         if not self.objective.multi_label:
-            favoured &= logits[:, :-1] == logits.amax(1, keepdim=True)
-        return Prediction(self.objective.scores(logits), favoured)
+            predicted &= logits[:, :-1] == logits.amax(1, keepdim=True)
+        return Prediction(self.objective.scores(logits), predicted)
 
 
 def _slices(batch: Batch) -> Iterator[Batch]:
-    sizes = (batch.windows[:, 0] // STRETCH).unique_consecutive(return_counts=True)[1]
-    for first, last in pairwise([0, *sizes.cumsum(0).tolist()]):
+    counts = (batch.windows[:, 0] // STRETCH).unique_consecutive(return_counts=True)[1]
+    for first, last in pairwise([0, *counts.cumsum(0).tolist()]):
         yield from (batch[start : min(start + SLICE, last)] for start in range(first, last, SLICE))

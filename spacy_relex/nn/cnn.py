@@ -5,8 +5,10 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from .batch import Batch, Network, max_over_tokens, pool_ranges
+from .batch import Batch
 from .convolution import Cells, SplitConvolution
+from .network import Network
+from .ranges import max_over_tokens, pool_ranges
 
 MakeConvolution = Callable[..., SplitConvolution]
 
@@ -41,9 +43,12 @@ class CNN(Network):
             else None
         )
         self.lexical_features = lexical_features
-        self.output_width = (hidden_width or width) + 3 * arity * token_width * lexical_features
+        self.output_width = hidden_width or width
+        if lexical_features:
+            self.output_width += 3 * arity * token_width
 
     def forward(self, tokens: Tensor, batch: Batch, class_vectors: Tensor) -> Tensor:
+        """The candidates' features. (tokens, token_width) -> (pairs, output_width)"""
         features = self.convolution(tokens, batch, self.pool)
         if self.hidden:
             features = self.hidden(features)
@@ -52,6 +57,7 @@ class CNN(Network):
         return features
 
     def pool(self, cells: Cells) -> Tensor:
+        """Each filter's maximum over the window. -> (pairs, filters)"""
         # Bias and activation keep the order of values, so they can wait until after the maximum.
         return self.convolution.activation(max_over_tokens(cells.values) + self.bias)
 

@@ -13,8 +13,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .batch import HAS_BFLOAT16, Batch, distinct_windows, length_chunks, unroll
+from .batch import Batch
 from .positions import PathPlace, distance_codes, path_codes
+from .precision import HAS_BFLOAT16
+from .ranges import distinct_windows, length_chunks, unroll
 
 Activation = Literal["tanh", "relu"]
 
@@ -67,7 +69,8 @@ class SplitConvolution(nn.Module):
         self.activation = nn.ReLU() if activation == "relu" else nn.Tanh()
         self.uses_path = path_width > 0
         shapes = [(2 * max_distance + 1, position_width)] * 2
-        shapes += [(len(PathPlace), path_width)] * self.uses_path
+        if self.uses_path:
+            shapes.append((len(PathPlace), path_width))
         self.embeddings = nn.ParameterList(torch.randn(shape) * 0.5 for shape in shapes)
         bounds = [
             (width * (token_width + sum(size for _, size in shapes))) ** -0.5 for width in widths
@@ -131,7 +134,11 @@ class SplitConvolution(nn.Module):
 
 
 def lay_out_windows(tokens: Tensor, windows: Tensor, gap: int) -> tuple[Tensor, Tensor]:
-    """Copy each distinct window once, with zeros after it. Also say where each pair's starts."""
+    """Copy each distinct window once into a new text, with `gap` rows of zeros after it.
+
+    The zeros keep a filter from reading across windows. Also return where each pair's window starts
+    in the new text.
+    """
     distinct, copies = distinct_windows(windows)
     starts, ends = distinct.unbind(1)
     positions, owners = unroll(torch.stack([starts, ends + gap], 1))
@@ -166,9 +173,11 @@ def convolve(text: Tensor, filters: Tensor) -> Tensor:
 
 
 def find_repeats(vectors: Tensor) -> tuple[Tensor, Tensor] | None:
-    """The distinct rows and which of them each row is, if at least half of the rows are repeats.
+    """The distinct rows and which of them each row is, or None if under half are repeats.
 
-    They are where an encoder only looks words up. Rows are sorted by a checksum, then compared.
+    An encoder that only looks words up repeats a row for each repeated word, and the convolution
+    then
+    needs to multiply it only once. Rows are grouped by a checksum, and then compared in full.
     """
     checksums = vectors @ torch.arange(1, vectors.shape[1] + 1, dtype=vectors.dtype).sin()
     distinct, copies = checksums.unique(return_inverse=True)

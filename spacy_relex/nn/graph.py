@@ -45,7 +45,7 @@ class GraphConvolutions(nn.Module):
         super().__init__()
         self.dense = dense
         step = width // n_sublayers if dense else width
-        inputs = [width + dense * step * number for number in range(n_sublayers)]
+        inputs = [width + step * number if dense else width for number in range(n_sublayers)]
         self.weights = nn.ParameterList(
             torch.empty(n_heads, size, step).uniform_(-1, 1) * (3 / size) ** 0.5 for size in inputs
         )
@@ -67,7 +67,7 @@ class GraphConvolutions(nn.Module):
 
 
 class BiLSTM(nn.Module):
-    """Each direction runs on padded rows, which on a CPU is far quicker than packing them."""
+    """A bidirectional LSTM on padded rows, which on a CPU is far quicker than packing them."""
 
     def __init__(self, *, input_width: int, width: int) -> None:
         super().__init__()
@@ -76,6 +76,7 @@ class BiLSTM(nn.Module):
         )
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+        """Encode rows of the given lengths. (n, length, input_width), (n,) -> (n, length, width)"""
         steps = torch.arange(tokens.shape[1], device=tokens.device)
         rows = torch.arange(len(tokens), device=tokens.device).unsqueeze(1) * len(steps)
         mirror = rows + (lengths.unsqueeze(1) - 1 - steps) % len(steps)

@@ -6,11 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .batch import Batch, Gold, Prediction, Predictor, Task, float64_device
+from .batch import Batch, Gold, Prediction, Sizes
 from .convolution import convolve, lay_out_windows
 from .crf import Chain, ChainCRF
 from .kmax import k_max
+from .network import Predictor
 from .objectives import IMPOSSIBLE
+from .precision import float64_device
 
 #: The most spans, and the most pairs, whose features exist at once.
 SPAN_SLICE, PAIR_SLICE = 1024, 8192
@@ -60,7 +62,7 @@ class JointClassifier(Predictor):
 
     def __init__(
         self,
-        task: Task,
+        sizes: Sizes,
         *,
         argument_filters: int,
         context_filters: int,
@@ -71,16 +73,18 @@ class JointClassifier(Predictor):
     ) -> None:
         super().__init__()
         self.encoder = SpanEncoder(
-            token_width=task.token_width,
+            token_width=sizes.token_width,
             argument_filters=argument_filters,
             context_filters=context_filters,
             k=k,
         )
         self.hidden = nn.Linear(self.encoder.output_width, 3 * hidden_width)
-        self.types = nn.Linear(hidden_width, task.n_types)
-        self.gaps = Gaps(token_width=task.token_width, width=hidden_width) if gap_features else None
+        self.types = nn.Linear(hidden_width, sizes.n_types)
+        self.gaps = (
+            Gaps(token_width=sizes.token_width, width=hidden_width) if gap_features else None
+        )
         self.objective = ChainCRF(
-            width=hidden_width, n_classes=task.n_classes, n_types=task.n_types, transitions=crf
+            width=hidden_width, n_classes=sizes.n_classes, n_types=sizes.n_types, transitions=crf
         )
         self.dropout = nn.Dropout()
 
@@ -110,6 +114,7 @@ class JointClassifier(Predictor):
         return type_logits, torch.cat(logits)
 
     def loss(self, tokens: Tensor, batch: Batch, gold: Gold) -> Tensor:
+        """The pairs' mean negative log-likelihood, plus the cross-entropy of the spans' types."""
         assert gold.span_types is not None
         type_logits, logits = self(tokens, batch)
         chain = self.objective.chain(type_logits)
@@ -120,16 +125,17 @@ class JointClassifier(Predictor):
         )
 
     def predict(self, tokens: Tensor, batch: Batch) -> Prediction:
+        """Each pair's marginals and its best path, and each span's type."""
         type_logits, logits = self(tokens, batch)
         chain: Chain = self.objective.chain(type_logits)
         scores = self.objective.scores(self.objective.summed(chain, logits, batch.args))
         relations, types = self.objective.best_path(chain, logits, batch.args)
-        # Each pair votes on its spans' types. A span's own probabilities settle a tie.
+        # Each pair votes on its spans' types. A span's own probabilities break a tie.
         votes = type_logits.softmax(1).index_put_(
             (batch.args, types), logits.new_ones(()), accumulate=True
         )
-        favoured = functional.one_hot(relations, logits.shape[1])[:, :-1].bool()
-        return Prediction(scores, favoured, votes.argmax(1))
+        predicted = functional.one_hot(relations, logits.shape[1])[:, :-1].bool()
+        return Prediction(scores, predicted, votes.argmax(1))
 
 
 class Gaps(nn.Module):
@@ -152,6 +158,7 @@ class Gaps(nn.Module):
         return totals.index_select(1, spans.T.flatten().to(device)).T.contiguous()
 
     def forward(self, totals: Tensor, spans: Tensor, args: Tensor) -> Tensor:
+        """The features of each pair's gap, from `running_totals`. -> (pairs, width)"""
         lengths = (spans[args[:, 1], 0] - spans[args[:, 0], 1]).clamp(min=0)
         first, second = args.to(totals.device).unbind(1)
         sums = totals.index_select(0, second) - totals.index_select(0, len(spans) + first)

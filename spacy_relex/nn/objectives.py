@@ -20,8 +20,8 @@ class Objective(nn.Module):
 
     def __init__(self, *, width: int, n_classes: int) -> None:
         super().__init__()
-        # Where classes are judged one by one, "no relation" has no vector, and the logit 0.
-        n_vectors = n_classes + (not self.multi_label)
+        # Where classes are scored one by one, "no relation" has no vector, and the logit 0.
+        n_vectors = n_classes if self.multi_label else n_classes + 1
         bound = width**-0.5
         self.class_vectors = nn.Parameter(torch.empty(n_vectors, width).uniform_(-bound, bound))
 
@@ -44,9 +44,11 @@ class Softmax(Objective):
         self.bias = nn.Parameter(torch.zeros(n_classes + 1))
 
     def forward(self, features: Tensor) -> Tensor:
+        """A linear layer. (n, width) -> (n, classes + 1)"""
         return functional.linear(features, self.class_vectors, self.bias)
 
     def loss(self, logits: Tensor, gold: Tensor) -> Tensor:
+        """The negative log of the true classes' total probability. -> (n,)"""
         true_logits = logits.masked_fill(~with_no_relation(gold), IMPOSSIBLE)
         return logits.logsumexp(1) - true_logits.logsumexp(1)
 
@@ -61,9 +63,11 @@ class Sigmoid(Objective):
         self.bias = nn.Parameter(torch.zeros(n_classes))
 
     def forward(self, features: Tensor) -> Tensor:
+        """A linear layer, with 0 for "no relation". (n, width) -> (n, classes + 1)"""
         return functional.pad(functional.linear(features, self.class_vectors, self.bias), (0, 1))
 
     def loss(self, logits: Tensor, gold: Tensor) -> Tensor:
+        """The sum of the classes' binary cross-entropies. -> (n,)"""
         return functional.softplus(torch.where(gold, -logits[:, :-1], logits[:, :-1])).sum(1)
 
 
@@ -87,9 +91,11 @@ class Ranking(Objective):
         self.negative_margin = negative_margin
 
     def forward(self, features: Tensor) -> Tensor:
+        """The products with the class vectors, and 0 for "no relation". -> (n, classes + 1)"""
         return functional.pad(functional.linear(features, self.class_vectors), (0, 1))
 
     def loss(self, logits: Tensor, gold: Tensor) -> Tensor:
+        """How far true classes lie below their margin, and the best wrong one above its. -> (n,)"""
         logits = logits[:, :-1]
         too_low = functional.softplus(self.scale * (self.positive_margin - logits))
         best_wrong = logits.masked_fill(gold, IMPOSSIBLE).amax(1)
@@ -98,8 +104,10 @@ class Ranking(Objective):
 
 
 class Distance(Objective):
-    """Wang et al.'s loss: the normalised features must be nearer to the true class's vector than
-    to any other, by a margin. The logits are the distances, negated and scaled.
+    """The loss of Wang et al. (2016), whose logits are negated, scaled distances.
+
+    The normalised features must be nearer to the true class's vector than to any other, by a
+    margin.
     """
 
     multi_label = False
@@ -111,11 +119,13 @@ class Distance(Objective):
         self.margin = margin
 
     def forward(self, features: Tensor) -> Tensor:
+        """The negated, scaled distance to each class vector. (n, width) -> (n, classes + 1)"""
         points = functional.normalize(features, dim=1)
         squares = 1 - 2 * points @ self.class_vectors.T + self.class_vectors.square().sum(1)
         return -self.scale * squares.clamp(min=1e-8).sqrt()
 
     def loss(self, logits: Tensor, gold: Tensor) -> Tensor:
+        """The hinge between the nearest true class and the nearest wrong one. -> (n,)"""
         gold = with_no_relation(gold)
         true = logits.masked_fill(~gold, IMPOSSIBLE).amax(1)
         wrong = logits.masked_fill(gold, IMPOSSIBLE).amax(1)
@@ -123,4 +133,5 @@ class Distance(Objective):
 
 
 def with_no_relation(gold: Tensor) -> Tensor:
+    """Add a last column that is true where no class is. (n, classes) -> (n, classes + 1)"""
     return torch.cat([gold, ~gold.any(1, keepdim=True)], 1)

@@ -3,19 +3,22 @@
 import torch
 from torch import Tensor
 
-from .batch import max_over_tokens
 from .cnn import CNN
 from .convolution import Cells
+from .ranges import max_over_tokens
 
 
 class PCNN(CNN):
-    """A maximum for each of three pieces: up to the end of the first argument, from there to
-    the end of the second, and the rest. An empty piece gives zeros.
+    """A CNN that takes a maximum in each of three pieces of the window.
+
+    The first piece runs to the end of the first argument, the second from there to the end of the
+    second argument, and the third is the rest. An empty piece gives zeros.
     """
 
     n_pieces = 3
 
     def pool(self, cells: Cells) -> Tensor:
+        """Each filter's maximum in each piece. -> (pairs, 3 * filters)"""
         cuts = cells.args[:, :, 1]
         pieces = (cells.positions.unsqueeze(2) >= cuts.unsqueeze(1)).sum(2, keepdim=True)
         pooled = []

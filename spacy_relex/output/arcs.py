@@ -38,6 +38,7 @@ class Line:
 
 
 def draw(text: str, spans: Sequence[SpanRecord], arcs: Sequence[Arc]) -> str:
+    """The SVG picture of a text with its spans and arcs."""
     return Drawing(text, spans, arcs).svg()
 
 
@@ -60,6 +61,7 @@ class Drawing:
                 self.content[line].arcs.append(number)
 
     def svg(self) -> str:
+        """The whole picture, line by line."""
         parts, y = [], 0
         for line in range(len(self.lines.starts) - 1):
             tags, tops = self._tags(line)
@@ -127,11 +129,12 @@ class Drawing:
             for role, x in legs[number].items():
                 foot = tags[arc.args[role]][2]
                 path += f"M{x} {y}V{foot}"
-                marks += f'<path d="M{x} {foot}l-3.5 -7h7z"/>' * (role > 0)
+                if role > 0:
+                    marks += f'<path d="M{x} {foot}l-3.5 -7h7z"/>'
                 if len(arc.args) > 2:
                     marks += f'<text x="{x + 3}" y="{y + 10}" font-size="9">{role + 1}</text>'
             ink = arc.colour or _pick(INKS, arc.label)
-            dashes = ' stroke-dasharray="4 3"' * arc.dashed
+            dashes = ' stroke-dasharray="4 3"' if arc.dashed else ""
             shapes.append(
                 f'<g class="relex-arc" fill="{ink}"><title>{as_text(self._title(arc))}</title>'
                 f'<path d="{path}" fill="none" stroke="{ink}"{dashes}/>{marks}'
@@ -148,7 +151,8 @@ class Drawing:
         for number, arc in enumerate(arcs):
             for role, arg in enumerate(arc.args):
                 if self.homes[arg] == line:
-                    gap = self.spans[arc.args[role == 0]].start - self.spans[arg].start
+                    partner = arc.args[1 if role == 0 else 0]
+                    gap = self.spans[partner].start - self.spans[arg].start
                     wanted[arg].append((gap > 0, -gap, number, role))
         legs: list[dict[int, int]] = [{} for _ in arcs]
         for arg, group in wanted.items():
@@ -159,8 +163,9 @@ class Drawing:
 
     def _rail_ends(self, line: int, arc: Arc, legs: dict[int, int]) -> tuple[int, int]:
         homes = [self.homes[arg] for arg in arc.args]
-        xs = [*legs.values(), *[0] * (min(homes) < line), *[WIDTH] * (max(homes) > line)]
-        return min(xs), max(xs)
+        left = 0 if min(homes) < line else min(legs.values())
+        right = WIDTH if max(homes) > line else max(legs.values())
+        return left, right
 
     def _caption(self, line: int, arc: Arc) -> str:
         away = [
@@ -169,7 +174,7 @@ class Drawing:
             if self.homes[arg] != line
         ]
         names = [f"{'to' if role else 'from'} {_short(name)}" for role, name in away]
-        return arc.label + f" ({', '.join(names)})" * bool(names)
+        return f"{arc.label} ({', '.join(names)})" if names else arc.label
 
     def _title(self, arc: Arc) -> str:
         score = "" if arc.score is None else f", score {arc.score:.2f}"
@@ -180,12 +185,16 @@ class Drawing:
 
 
 class Lanes:
-    """Stacks intervals. A lane's pixels are the bits of a number."""
+    """Stacks horizontal intervals in lanes, so that none overlap.
+
+    The pixels that are taken in a lane are kept as the bits of one integer.
+    """
 
     def __init__(self) -> None:
         self._taken: dict[int, int] = defaultdict(int)
 
     def take(self, left: int, right: int) -> int:
+        """Reserve an interval in the lowest lane where it fits, and return that lane's number."""
         pixels = (1 << (right - left + 2)) - 1 << max(left, 0)
         lane = next(lane for lane in count() if not self._taken[lane] & pixels)
         self._taken[lane] |= pixels
@@ -196,6 +205,7 @@ HALO = 'stroke="#fff" stroke-width="3" paint-order="stroke"'
 
 
 def as_text(text: str) -> str:
+    """Escape a user's text, so that HTML and SVG show it as it is."""
     return escape(without_controls(text))
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from spacy.tokens import Doc
 
-from ..corpus.files import writing
 from ..facts import Fact, find_facts
+from ..util.files import writing
 from .arcs import without_controls
 
 if TYPE_CHECKING:
@@ -16,7 +16,16 @@ if TYPE_CHECKING:
 
 
 def to_graph(docs: Doc | Iterable[Doc], symmetric: Collection[str] = ()) -> "MultiDiGraph":
-    """A node for each entity, and an edge from head to tail for each fact in the Docs."""
+    """The facts in the Docs as a networkx graph: a node for each entity, an edge for each fact.
+
+    Args:
+        docs: One Doc or several.
+        symmetric: The labels without a direction.
+
+    Example:
+        >>> list(to_graph(doc).edges(data="label"))
+        [('Ada Byron', 'Acme', 'works_for')]
+    """
     return fact_graph(find_facts([docs] if isinstance(docs, Doc) else docs, symmetric))
 
 
@@ -51,6 +60,7 @@ def fact_graph(facts: Iterable[Fact]) -> "MultiDiGraph":
 
 
 def write_graph(facts: Iterable[Fact], path: Path) -> None:
+    """Write the facts as a GraphML file."""
     from networkx import write_graphml
 
     with writing(path) as temporary:

@@ -13,6 +13,7 @@ WIDTHS = {"ijl.,;:'!|": 0.25, ' ftI/[]()-r"': 0.31, "cksvxyzJ": 0.5, "mwMW@%": 0
 
 @lru_cache(maxsize=4096)
 def char_width(char: str) -> float:
+    """A character's estimated width, in ems."""
     if unicodedata.combining(char):
         return 0.0
     if unicodedata.east_asian_width(char) in "WF" or (char > "\u2fff" and not char.isalpha()):
@@ -22,6 +23,7 @@ def char_width(char: str) -> float:
 
 
 def text_width(text: str) -> float:
+    """A text's estimated width, in ems."""
     return sum(map(char_width, text))
 
 
@@ -46,6 +48,7 @@ class Lines:
             self.starts.append(end)
 
     def line_of(self, offset: int) -> int:
+        """The number of the line that has this character."""
         return bisect_left(self.starts, offset + 1) - 1
 
     def x(self, line: int, offset: int) -> float:

@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from spacy.training import Example
 
-from ..corpus.docs import record_id, span_record
+from ..corpus.docs import span_record
 from ..corpus.record import SpanRecord
-from ..layout import find_passages
-from ..relation import Relation
+from ..doc.layout import find_passages
+from ..doc.record_fields import record_id
+from ..doc.relation import Relation
 from ..scoring.mistakes import Kind, Mistake, find_mistakes
 from .arcs import Arc, as_text, draw
 from .page import figure
@@ -22,6 +23,7 @@ COLOURS: dict[Kind, str] = {
 
 
 def mistakes_page(examples: Sequence[Example], symmetric: Collection[str] = ()) -> Iterator[str]:
+    """The HTML parts of the page: the counts, a table of confusions, and the drawings."""
     found = [list(find_mistakes(example, symmetric)) for example in examples]
     mistakes = [mistake for group in found for mistake in group]
     kinds = Counter(mistake.kind for mistake in mistakes)
@@ -31,7 +33,7 @@ def mistakes_page(examples: Sequence[Example], symmetric: Collection[str] = ()) 
     for number, (example, group) in enumerate(zip(examples, found, strict=True), 1):
         name = record_id(example.reference)
         for svg in _drawings(example, group):
-            yield figure(svg, f"Text {number}" + f", id {name}" * (name is not None))
+            yield figure(svg, f"Text {number}" if name is None else f"Text {number}, id {name}")
 
 
 def _confusions(mistakes: Iterable[Mistake]) -> Iterator[str]:
@@ -62,7 +64,8 @@ def _drawings(example: Example, mistakes: Sequence[Mistake]) -> Iterator[str]:
             args = [span_record(arg) for arg in relation.args]
             for arg in args:
                 arg.start, arg.end = arg.start - start, arg.end - start
-                spans += [arg] * (arg not in spans)
+                if arg not in spans:
+                    spans.append(arg)
             note = f"should be {gold.label}" if gold and kind == "wrong label" else kind
             score = predicted.score if predicted else None
             numbers = [spans.index(arg) for arg in args]

@@ -6,8 +6,8 @@ from pathlib import Path
 from spacy.tokens import Doc
 
 from ..corpus.docs import doc_to_record
-from ..corpus.files import writing
 from ..corpus.record import Record
+from ..util.files import writing
 from .arcs import Arc, as_text, draw
 
 STYLE = """<style>
@@ -21,18 +21,32 @@ STYLE = """<style>
 
 
 def render(docs: Doc | Iterable[Doc | Record], *, spans_key: str | None = None) -> str:
-    """HTML that shows the Docs' spans and relations."""
+    """HTML that draws the Docs' spans and relations on their texts.
+
+    Args:
+        docs: One Doc, or several Docs or records.
+        spans_key: Take the spans from this group, instead of `doc.ents`.
+
+    Example:
+        >>> "works_for(Ada Byron, Acme)" in render(doc)
+        True
+    """
     return "".join(_section(figures([docs] if isinstance(docs, Doc) else docs, spans_key)))
 
 
 def display(docs: Doc | Iterable[Doc | Record], *, spans_key: str | None = None) -> None:
-    """Show the Docs' spans and relations in Jupyter."""
+    """Show what `render` draws in a Jupyter notebook.
+
+    Example:
+        >>> display(doc)  # doctest: +SKIP
+    """
     import IPython.display
 
     IPython.display.display(IPython.display.HTML(render(docs, spans_key=spans_key)))
 
 
 def figures(texts: Iterable[Doc | Record], spans_key: str | None = None) -> Iterator[str]:
+    """An HTML figure for each text, with its id as the caption."""
     for each in texts:
         record = doc_to_record(each, spans_key=spans_key) if isinstance(each, Doc) else each
         arcs = [Arc(relation.args, relation.label, relation.score) for relation in record.relations]
@@ -40,11 +54,13 @@ def figures(texts: Iterable[Doc | Record], spans_key: str | None = None) -> Iter
 
 
 def figure(svg: str, caption: object) -> str:
+    """An HTML figure around a picture. A caption of None is left out."""
     heading = "" if caption is None else f"<figcaption>{as_text(str(caption))}</figcaption>"
     return f"<figure>{heading}{svg}</figure>\n"
 
 
 def write_page(path: Path, title: str, parts: Iterable[str]) -> None:
+    """Write a whole HTML page around these parts."""
     with writing(path) as temporary, temporary.open("w", encoding="utf-8") as file:
         file.write(f'<!DOCTYPE html>\n<meta charset="utf-8"><title>{as_text(title)}</title>\n')
         file.writelines(_section(parts))

@@ -8,11 +8,11 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ..corpus.docs import record_id
-from ..corpus.files import writing
+from ..doc.layout import find_passages
+from ..doc.record_fields import record_id
+from ..doc.storage import get_relations
 from ..facts import N_EVIDENCE, Fact
-from ..layout import find_passages
-from ..relation import get_relations
+from ..util.files import writing
 
 SUFFIXES = (".csv", ".tsv", ".jsonl")
 EVIDENCE = ["evidence", *(f"evidence{number}" for number in range(2, N_EVIDENCE + 1))]
@@ -24,6 +24,10 @@ def to_rows(docs: Doc | Iterable[Doc]) -> list[dict[str, Any]]:
     """A row for each relation in the Docs, as `pandas.DataFrame` takes them.
 
     `id` is the record's, or else the Doc's number from 1.
+
+    Example:
+        >>> [(row["head"], row["label"], row["tail"]) for row in to_rows(doc)]
+        [('Ada Byron', 'works_for', 'Acme')]
     """
     rows = []
     for number, doc in enumerate([docs] if isinstance(docs, Doc) else docs, 1):
@@ -33,6 +37,7 @@ def to_rows(docs: Doc | Iterable[Doc]) -> list[dict[str, Any]]:
 
 
 def relation_rows(doc: Doc, text_id: str | int | None) -> list[dict[str, Any]]:
+    """A row for each relation in one Doc."""
     relations, rows = get_relations(doc), []
     passages = find_passages(doc, [relation.args for relation in relations])
     for relation, passage in zip(relations, passages, strict=True):
@@ -50,11 +55,13 @@ def relation_rows(doc: Doc, text_id: str | int | None) -> list[dict[str, Any]]:
 
 
 def mention_columns(arity: int) -> list[str]:
+    """The columns of a table of relations with this many arguments."""
     details = (f"{role}_{part}" for role in _roles(arity) for part in DETAILS)
     return ["id", "head", "label", *_roles(arity)[1:], "score", "evidence", *details]
 
 
 def write_facts(facts: Sequence[Fact], path: Path) -> None:
+    """Write a table with a row for each fact."""
     roles = _roles(max((len(fact.names) for fact in facts), default=2))
     columns = ["head", "label", "tail", "score", "count", *EVIDENCE, *roles[2:]]
     rows = (
@@ -68,6 +75,7 @@ def write_facts(facts: Sequence[Fact], path: Path) -> None:
 
 
 def write_rows(rows: Iterable[dict[str, Any]], path: Path, columns: Sequence[str]) -> None:
+    """Write a `.csv`, `.tsv` or `.jsonl` file, row by row."""
     is_json = path.suffix.lower() == ".jsonl"
     # Without a byte order mark, Excel reads a table in the system's legacy encoding.
     encoding = "utf-8" if is_json else "utf-8-sig"

@@ -5,8 +5,8 @@ from pathlib import Path
 from spacy.util import get_lang_class
 from thinc.api import Config
 
-from ..errors import RelexError, listing
-from .layers import add_component, default_config, extractor, hide_white_space, lay_over
+from ..util.errors import RelexError, listing
+from .layers import add_component, add_white_space_components, default_config, extractor, lay_over
 from .recogniser import add_recogniser
 from .sources import keep_pipeline, use_corpus_parse, use_stock_pipeline
 
@@ -36,14 +36,23 @@ def make_config(
     corpus_parse: bool = False,
     assume_related: bool = False,
 ) -> Config:
-    """A config for `spacy train`. By default it is for English, and takes spans as given.
+    """A config for `spacy train`, as `spacy-relex init-config` writes it.
 
-    train_ner: Add a recogniser that trains beside the extractor.
-    base: Keep this pipeline's components as they are, and add the extractor after them.
-    corpus: The training corpus. If its spans overlap, the recogniser is a span categoriser.
-    bags: Train on bags, as `pcnn_bags` always does.
-    corpus_parse: Read the corpus's own tags and trees, where the preset would source a parser.
-    assume_related: Every candidate has a relation, and the model only chooses which.
+    With neither `train_ner` nor `base`, it takes spans as given.
+
+    Args:
+        preset: The model.
+        lang: The texts' language. By default the base's, or else English.
+        train_ner: Add a recogniser that trains beside the extractor.
+        base: Keep this pipeline's components as they are, and add the extractor after them.
+        corpus: The training corpus. If its spans overlap, the recogniser is a span categoriser.
+        bags: Train on bags, as `pcnn_bags` always does.
+        corpus_parse: Read the corpus's own tags and trees, where the preset would source a parser.
+        assume_related: Every candidate has a relation, and the model only chooses which.
+
+    Example:
+        >>> make_config("fast", train_ner=True)["nlp"]["pipeline"]
+        ['hide_white_space', 'ner', 'restore_white_space', 'relation_extractor']
     """
     if preset not in PRESETS:
         raise RelexError(f"There is no preset {preset!r}. The presets are {listing(PRESETS)}.")
@@ -71,5 +80,5 @@ def make_config(
     if bags or preset == "pcnn_bags":
         add_component(config, "mention_finder", "bags")
     extractor(config)["assume_related"] = assume_related
-    hide_white_space(config)
+    add_white_space_components(config)
     return config

@@ -6,7 +6,7 @@ from typing import Any
 from spacy.language import DEFAULT_CONFIG_PATH
 from thinc.api import Config
 
-from ..errors import RelexError
+from ..util.errors import RelexError
 
 SECTIONS = ["paths", "system", "nlp", "components", "corpora", "training", "initialize"]
 
@@ -17,7 +17,7 @@ def default_config() -> Config:
     return Config(defaults, section_order=SECTIONS, is_interpolated=False)
 
 
-def hide_white_space(config: Config) -> None:
+def add_white_space_components(config: Config) -> None:
     """Keep white space from the components before the extractor, which ignores it by itself."""
     pipeline = config["nlp"]["pipeline"]
     if set(pipeline[:-1]) - {"mention_finder"} and "hide_white_space" not in pipeline:
@@ -27,6 +27,7 @@ def hide_white_space(config: Config) -> None:
 
 
 def lay_over(config: Config, *names: str) -> None:
+    """Merge the named `.cfg` files of this folder into the config, in turn."""
     for name in names:
         _merge(
             config, Config().from_disk(Path(__file__).with_name(f"{name}.cfg"), interpolate=False)
@@ -43,11 +44,15 @@ def add_component(config: Config, component: str, file: str) -> None:
 
 
 def extractor(config: Config) -> dict[str, Any]:
+    """The config's section for the relation extractor."""
     return config["components"]["relation_extractor"]
 
 
 def _merge(section: dict, changes: dict) -> None:
-    """A section that names a function replaces one that names a function too."""
+    """Merge sections key by key, but replace a registered function's block as a whole.
+
+    The old function's arguments would be wrong for the new one.
+    """
     for key, value in changes.items():
         is_section = isinstance(value, dict) and isinstance(section.get(key), dict)
         if is_section and not any(name.startswith("@") for name in value.keys() & section[key]):

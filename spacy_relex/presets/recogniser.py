@@ -7,7 +7,7 @@ import spacy
 from thinc.api import Config
 
 from ..corpus.files import read_docs
-from ..spans import OVERLAPPING, gold_spans
+from ..doc.spans import OVERLAPPING, gold_spans
 from .layers import add_component, extractor
 
 #: spaCy's recognisers sum their loss over a batch, and the extractor takes the mean. Unscaled,
@@ -16,8 +16,10 @@ GRAD_FACTOR = 0.01
 
 
 def add_recogniser(config: Config, corpus: Path | None) -> None:
-    """A transformer is shared. The other presets' encoders only look words up, so the recogniser
-    has its own, and the extractor can be sourced into another pipeline.
+    """Add `ner`, or a span categoriser if the corpus's spans overlap.
+
+    A transformer is shared with the extractor. The other presets' encoders only look words up, so
+    there the recogniser has its own, and the extractor can be sourced into another pipeline.
     """
     docs = list(read_docs(corpus, spacy.blank(config["nlp"]["lang"]))) if corpus else []
     name = "spancat" if any(OVERLAPPING in doc.spans for doc in docs) else "ner"

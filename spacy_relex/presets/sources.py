@@ -6,8 +6,8 @@ from spacy.language import Language
 from spacy.util import is_package
 from thinc.api import Config
 
-from ..errors import RelexError
-from ..pipelines import load_pipeline
+from ..pipeline.loading import load_pipeline
+from ..util.errors import RelexError
 from .layers import extractor
 
 #: The components of spaCy's own pipelines that the presets with a parse read.
@@ -15,6 +15,7 @@ PARSING = ("tok2vec", "tagger", "parser")
 
 
 def keep_pipeline(config: Config, base: str, lang: str | None) -> None:
+    """Source all of a pipeline's components, frozen, to run before the extractor."""
     nlp = load_pipeline(base)
     if lang not in (None, nlp.lang):
         raise RelexError(f"{base} is for the language {nlp.lang!r}, not {lang!r}.")
@@ -39,7 +40,10 @@ def use_stock_pipeline(config: Config) -> None:
 
 
 def use_corpus_parse(config: Config) -> None:
-    """Only the word vectors then come from the installed pipeline, and only for English."""
+    """Drop the sourced tagger and parser, so that the model reads the corpus's own parse.
+
+    Only the word vectors then come from the installed pipeline, and only for English.
+    """
     _replace_sources(config, [])
     has_vectors = config["nlp"]["lang"] == "en"
     _fit_embed(config, has_vectors=has_vectors, tensor_width=0, missing=[])

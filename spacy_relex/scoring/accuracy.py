@@ -1,17 +1,19 @@
 """Accuracy, for corpora that list the tuples to be classified."""
 
 from collections.abc import Iterable
+from statistics import fmean
 from typing import Any
 
 from spacy.training import Example
 
-from ..relation import get_relations, get_unrelated, offsets
+from ..doc.relation import offsets
+from ..doc.storage import get_relations, get_unrelated
 from .semeval import best_answers
 
 
-def score_accuracy(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+def score_accuracy(examples: Iterable[Example]) -> dict[str, Any]:
     """The share of listed tuples with the right answer, and with any relation told from none."""
-    n_tuples = n_right = n_detected = 0
+    is_right, is_detected = [], []
     for example in examples:
         gold, answers = (
             best_answers(get_relations(doc)) for doc in (example.reference, example.predicted)
@@ -20,10 +22,9 @@ def score_accuracy(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]
             *gold,
             *(frozenset(offsets(args)) for args in get_unrelated(example.reference)),
         }:
-            n_tuples += 1
-            n_right += gold.get(args) == answers.get(args)
-            n_detected += (args in gold) == (args in answers)
+            is_right.append(gold.get(args) == answers.get(args))
+            is_detected.append((args in gold) == (args in answers))
     return {
-        "accuracy": n_right / max(n_tuples, 1),
-        "binary_accuracy": n_detected / max(n_tuples, 1),
+        "accuracy": fmean(is_right or [0.0]),
+        "binary_accuracy": fmean(is_detected or [0.0]),
     }

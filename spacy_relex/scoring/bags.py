@@ -1,4 +1,4 @@
-"""Scores for a ranking of facts, which is how distant supervision is judged."""
+"""Scores for a ranking of facts, which is how distant supervision is evaluated."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 from spacy.training import Example
 
-from ..names import entity_key, fact_key
-from ..relation import get_relations, offsets
-from ..spans import gold_spans
-from .relations import is_judged, score_relations
+from ..candidates.protocols import Extractor
+from ..doc.relation import offsets
+from ..doc.spans import gold_spans
+from ..doc.storage import get_relations
+from ..facts.names import entity_key, fact_key
+from .relations import make_annotated_test, score_relations
 
 CUTS = (100, 200, 300)
 
 
 def rank_facts(
-    examples: Iterable[Example], extractors: Sequence[Any], symmetric: Collection[str] = ()
+    examples: Iterable[Example], extractors: Sequence[Extractor], symmetric: Collection[str] = ()
 ) -> tuple[list[bool], int]:
     """Whether each possible fact is true, from the best scored down, and how many are true.
 
@@ -32,11 +34,11 @@ def rank_facts(
     for extractor in extractors:
         found = extractor.score_candidates(example.predicted for example in examples)
         for example, candidates in zip(examples, found, strict=True):
-            judged = is_judged(example.reference)
+            is_annotated = make_annotated_test(example.reference)
             spans = gold_spans(example.reference)
             gold_keys = dict(zip(offsets(spans), map(entity_key, spans), strict=True))
             for relation in (
-                rel for each in candidates if judged(each.args) for rel in each.relations
+                rel for each in candidates if is_annotated(each.args) for rel in each.relations
             ):
                 places = zip(offsets(relation.args), relation.args, strict=True)
                 keys = [gold_keys.get(place) or entity_key(arg) for place, arg in places]
@@ -60,19 +62,28 @@ def curve_scores(hits: Sequence[bool], n_true: int) -> dict[str, Any]:
 def score_bags(
     examples: Iterable[Example],
     *,
-    extractors: Sequence[Any],
+    extractors: Sequence[Extractor],
     symmetric: Collection[str] = (),
-    **kwargs: Any,
 ) -> dict[str, Any]:
+    """The area under the precision-recall curve of the ranked facts, and that curve."""
     return curve_scores(*rank_facts(examples, extractors, symmetric))
 
 
-def score_for_training(examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
+def score_for_training(
+    examples: Iterable[Example],
+    *,
+    extractors: Sequence[Extractor],
+    symmetric: Collection[str] = (),
+    **ignored: Any,
+) -> dict[str, Any]:
+    """The relation scores and the bag scores, without the curve, which spaCy can't log."""
     examples = list(examples)
-    scores = score_relations(examples, **settings) | score_bags(examples, **settings)
+    scores = score_relations(examples, symmetric=symmetric)
+    scores |= score_bags(examples, extractors=extractors, symmetric=symmetric)
     del scores["bag_curve"]
     return scores
 
 
 def make_bag_scorer() -> Callable[..., dict[str, Any]]:
+    """The scores of `Scorer`, with `bag_auc`, `bag_best_f` and `bag_p@100`, `200` and `300`."""
     return score_for_training

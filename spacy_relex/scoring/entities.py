@@ -7,10 +7,11 @@ from spacy.scorer import Scorer
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..spans import UNTYPED, find_spans
+from ..doc.spans import UNTYPED, find_spans
 
 
 def typed_spans(doc: Doc, spans_key: str | None) -> list[Span]:
+    """The Doc's spans that have an entity type."""
     spans = find_spans(doc, spans_key) or find_spans(doc) or ()
     return [span for span in spans if span.label_ not in ("", UNTYPED)]
 

@@ -1,4 +1,4 @@
-"""Adel and Schuetze's protocol: the mean of entity and relation macro F1, judged leniently."""
+"""Adel and Schuetze's protocol: the mean of entity and relation macro F1, scored leniently."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -10,9 +10,10 @@ from spacy.scorer import PRFScore
 from spacy.tokens import Span
 from spacy.training import Example
 
-from ..relation import get_relations
+from ..candidates.protocols import Extractor
+from ..doc.storage import get_relations
 from .entities import typed_spans
-from .relations import judged_predictions
+from .relations import scorable_predictions
 
 #: An entity or a relation: its label and its spans.
 Item = tuple[str, Sequence[Span]]
@@ -21,15 +22,14 @@ Item = tuple[str, Sequence[Span]]
 def score_joint(
     examples: Iterable[Example],
     *,
-    extractors: Sequence[Any],
+    extractors: Sequence[Extractor],
     symmetric: Collection[str] = (),
     ignore_types: Collection[str] = (),
-    **kwargs: Any,
 ) -> dict[str, Any]:
     """Where the model finds the boundaries, a span is right if it overlaps the true one. Where
     it fills a table, a relation's direction is ignored too.
     """
-    setup, spans_key = extractors[0].schema.rules.spans, extractors[0].spans_key
+    setup, spans_key = extractors[0].span_setup, extractors[0].spans_key
     entities, relations = _Tally(setup == "tokens"), _Tally(setup == "tokens")
     for example in examples:
         found, true = (
@@ -43,7 +43,7 @@ def score_joint(
         entities.add(found, true, undirected=())
         found, true = (
             [(relation.label, list(relation.args)) for relation in group]
-            for group in (judged_predictions(example), get_relations(example.reference))
+            for group in (scorable_predictions(example), get_relations(example.reference))
         )
         relations.add(found, true, symmetric if setup == "given" else extractors[0].labels)
     scores = {"joint_ents_f": entities.macro_f(), "joint_rel_f": relations.macro_f()}
@@ -65,7 +65,8 @@ class _Tally:
         for item in true:
             self.counts.setdefault(item[0], Counter())["tp" if is_among(item, found) else "fn"] += 1
         for item in found:
-            self.counts.setdefault(item[0], Counter())["fp"] += not is_among(item, true)
+            if not is_among(item, true):
+                self.counts.setdefault(item[0], Counter())["fp"] += 1
 
     def _same(self, one: Span, other: Span) -> bool:
         if self.lenient:

@@ -5,13 +5,16 @@ from typing import Literal, NamedTuple
 
 from spacy.training import Example
 
-from ..relation import Relation, get_relations, offsets
-from .relations import judged_predictions, relation_key
+from ..doc.relation import Relation, offsets
+from ..doc.storage import get_relations
+from .relations import relation_key, scorable_predictions
 
 Kind = Literal["missed", "spurious", "reversed", "wrong label"]
 
 
 class Mistake(NamedTuple):
+    """A wrong prediction, a missed gold relation, or one of each between the same spans."""
+
     kind: Kind
     gold: Relation | None
     predicted: Relation | None
@@ -21,7 +24,7 @@ def find_mistakes(example: Example, symmetric: Collection[str] = ()) -> Iterator
     """A wrong prediction is paired with a missed relation between the same spans, if any."""
     gold, predicted = (
         {relation_key(relation, symmetric): relation for relation in side}
-        for side in (get_relations(example.reference), judged_predictions(example))
+        for side in (get_relations(example.reference), scorable_predictions(example))
     )
     missed: dict[frozenset, list[Relation]] = {}
     for relation in (gold[key] for key in gold if key not in predicted):

@@ -9,13 +9,15 @@ from spacy.scorer import PRFScore
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..relation import Relation, get_relations, get_unrelated, is_complete, offsets
-from ..spans import entity_type
+from ..candidates.protocols import Extractor
+from ..doc.relation import Relation, offsets
+from ..doc.spans import entity_type
+from ..doc.storage import get_relations, get_unrelated, is_complete
 from .entities import score_entities
 
 
-def is_judged(reference: Doc) -> Callable[[Sequence[Span]], bool]:
-    """A test of whether the annotation says anything about a tuple."""
+def make_annotated_test(reference: Doc) -> Callable[[Sequence[Span]], bool]:
+    """A function that tells whether a tuple's right answer is known in this Doc."""
     if is_complete(reference):
         return lambda args: True
     tuples = [*(relation.args for relation in get_relations(reference)), *get_unrelated(reference)]
@@ -23,16 +25,20 @@ def is_judged(reference: Doc) -> Callable[[Sequence[Span]], bool]:
     return lambda args: frozenset(offsets(args)) in known
 
 
-def judged_predictions(example: Example) -> list[Relation]:
-    judged = is_judged(example.reference)
-    return [relation for relation in get_relations(example.predicted) if judged(relation.args)]
+def scorable_predictions(example: Example) -> list[Relation]:
+    """The predicted relations between spans whose right answer is known."""
+    is_annotated = make_annotated_test(example.reference)
+    return [
+        relation for relation in get_relations(example.predicted) if is_annotated(relation.args)
+    ]
 
 
 def relation_key(
     relation: Relation, symmetric: Collection[str], types: Mapping[str, str] | None = None
 ) -> tuple[str, tuple]:
-    """What must agree for a relation to be right. With `types`, which renames some of them, the
-    arguments' types must too.
+    """What a prediction and a gold relation must share to match: the label and the offsets.
+
+    If `types` is given, the arguments' entity types must match too, after it has renamed them.
     """
     places: Sequence = offsets(relation.args)
     if types is not None:
@@ -47,7 +53,6 @@ def score_relations(
     *,
     symmetric: Collection[str] = (),
     types: Mapping[str, str] | None = None,
-    **kwargs: Any,
 ) -> dict[str, Any]:
     """A prediction is right if its label and its arguments' character offsets are.
 
@@ -57,7 +62,7 @@ def score_relations(
     per_label: dict[str, PRFScore] = defaultdict(PRFScore)
     for example in examples:
         gold = set(map(key, get_relations(example.reference)))
-        predicted = set(map(key, judged_predictions(example)))
+        predicted = set(map(key, scorable_predictions(example)))
         for label in {label for label, _ in gold | predicted}:
             per_label[label].score_set(
                 {entry for entry in predicted if entry[0] == label},
@@ -74,15 +79,23 @@ def score_relations(
 
 
 def score_extractor(
-    examples: Iterable[Example], *, extractors: Sequence[Any] = (), **settings: Any
+    examples: Iterable[Example],
+    *,
+    extractors: Sequence[Extractor] = (),
+    symmetric: Collection[str] = (),
+    **ignored: Any,
 ) -> dict[str, Any]:
     """The relation scores, and the entity scores too for a model that predicts types."""
     examples = list(examples)
-    scores = score_relations(examples, **settings)
+    scores = score_relations(examples, symmetric=symmetric)
     if typing := [pipe for pipe in extractors if pipe.predicts_types]:
         scores |= score_entities(examples, typing[0].spans_key)
     return scores
 
 
 def make_scorer() -> Callable[..., dict[str, Any]]:
+    """Gives `rel_micro_p`, `rel_micro_r`, `rel_micro_f`, `rel_macro_f` and `rel_per_type`.
+
+    For a model that predicts entity types, it adds `ents_p`, `ents_r` and `ents_f`.
+    """
     return score_extractor

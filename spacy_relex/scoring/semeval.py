@@ -7,8 +7,9 @@ from typing import Any
 from spacy.scorer import PRFScore
 from spacy.training import Example
 
-from ..relation import Relation, get_relations, offsets
-from .relations import judged_predictions
+from ..doc.relation import Relation, offsets
+from ..doc.storage import get_relations
+from .relations import scorable_predictions
 
 #: A relation's family and its direction. A pair without a relation has no answer.
 Answer = tuple[str, Hashable]
@@ -31,11 +32,12 @@ def official_scores(gold: Mapping[Any, Answer], answers: Mapping[Any, Answer]) -
     return {**means, "semeval_per_type": per_family}
 
 
-def score_semeval(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+def score_semeval(examples: Iterable[Example]) -> dict[str, Any]:
+    """`semeval_p`, `semeval_r` and `semeval_f`, from the best relation of each pair."""
     gold: dict[Hashable, Answer] = {}
     answers: dict[Hashable, Answer] = {}
     for number, example in enumerate(examples):
-        sides = (gold, get_relations(example.reference)), (answers, judged_predictions(example))
+        sides = (gold, get_relations(example.reference)), (answers, scorable_predictions(example))
         for table, relations in sides:
             table.update(
                 ((number, args), answer) for args, answer in best_answers(relations).items()

@@ -7,10 +7,10 @@ from itertools import product
 from pathlib import Path
 
 from ..corpus.tables import read_table
-from ..errors import RelexError, listing
 from ..facts import Fact
-from ..mentions import Name
-from ..names import fact_key, look_up, normalise
+from ..facts.names import fact_key, look_up, normalise
+from ..pipeline.mention_finder import EntityName
+from ..util.errors import RelexError, listing
 
 ROLES = ("head", "tail")
 COLUMNS = {
@@ -24,14 +24,16 @@ COLUMNS = {
 
 @dataclass
 class KnowledgeBase:
-    """
-    facts: The labels from one entity's id to another's. Without an id, the name is the id.
-    names: Every name and alias that belongs to one entity alone.
-    ids: The ids of all entities.
+    """Known facts, and the names of their entities.
+
+    Attributes:
+        facts: The labels from one entity's id to another's. Without an id, the name is the id.
+        names: Every name and alias that belongs to one entity alone.
+        ids: The ids of all entities.
     """
 
     facts: dict[tuple[str, str], list[str]] = field(default_factory=dict)
-    names: list[Name] = field(default_factory=list)
+    names: list[EntityName] = field(default_factory=list)
     ids: set[str] = field(default_factory=set)
 
     def new_facts(self, facts: Iterable[Fact], symmetric: Collection[str] = ()) -> list[Fact]:
@@ -64,22 +66,22 @@ def read_facts(path: Path) -> KnowledgeBase:
         raise RelexError(f"{path}: the table has no facts.")
 
     knowledge, find_id = KnowledgeBase(), _id_finder(rows)
-    names: dict[str, dict[str, list[Name]]] = defaultdict(lambda: defaultdict(list))
-    aliases: dict[str, dict[str, list[Name]]] = defaultdict(lambda: defaultdict(list))
+    names: dict[str, dict[str, list[EntityName]]] = defaultdict(lambda: defaultdict(list))
+    aliases: dict[str, dict[str, list[EntityName]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         head, tail = (find_id(row, role) for role in ROLES)
         for role, kb_id in zip(ROLES, (head, tail), strict=True):
             kind = row.get(f"{role}_type", "")
-            names[normalise(row[role])][kb_id].append(Name(row[role], kind, kb_id))
+            names[normalise(row[role])][kb_id].append(EntityName(row[role], kind, kb_id))
             for alias in filter(str.strip, row.get(f"{role}_aliases", "").split("|")):
-                aliases[normalise(alias)][kb_id].append(Name(alias.strip(), kind, kb_id))
+                aliases[normalise(alias)][kb_id].append(EntityName(alias.strip(), kind, kb_id))
         knowledge.facts[head, tail] = sorted({*knowledge.facts.get((head, tail), ()), row["label"]})
         knowledge.ids.update((head, tail))
     types: dict[str, list[str]] = defaultdict(list)
     for name in (name for owners in names.values() for group in owners.values() for name in group):
         types[name.kb_id] += [name.type] if name.type else []
     knowledge.names = sorted(
-        Name(_commonest(name.text for name in group), _commonest(types[kb_id]), kb_id)
+        EntityName(_commonest(name.text for name in group), _commonest(types[kb_id]), kb_id)
         for owners in (aliases | names).values()
         if len(owners) == 1
         for kb_id, group in owners.items()

@@ -2,17 +2,21 @@
 
 from collections import Counter, defaultdict
 from pathlib import Path
+from typing import Any
 
-from ..corpus.files import SUFFIXES, check_outputs
+from ..corpus.files import SUFFIXES
 from ..corpus.record import Record
+from ..corpus.split import DevSplit
 from ..corpus.texts import read_texts
-from ..errors import RelexError
-from ..escaping import escape
 from ..extraction import extract
-from ..pipelines import extractors, load_pipeline
-from ..streams import progress
-from ..zero_shot.descriptions import read_descriptions
-from .output import corpus_writer, make_sides
+from ..pipeline.components import extractors
+from ..pipeline.descriptions import read_descriptions
+from ..pipeline.loading import load_pipeline
+from ..util.errors import RelexError
+from ..util.escaping import escape
+from ..util.files import check_outputs
+from ..util.streams import progress
+from .output import corpus_writer
 
 #: A score of at least SURE is a relation. A pair with none above UNSURE is a negative.
 SURE, UNSURE = 0.6, 0.3
@@ -31,9 +35,25 @@ def teach(
     dev_share: float = 0.1,
     overwrite: bool = False,
 ) -> Counter[str]:
-    """Label the texts. Return how many pairs were "related", "unrelated" and "unknown"."""
+    """Make a training corpus from texts and descriptions, as `spacy-relex label --describe` does.
+
+    The other arguments are those of `label_corpus`.
+
+    Args:
+        descriptions: A YAML file with a `Description` for each label.
+        model: Another entailment model than the default.
+        bfloat16: Run it in bfloat16.
+
+    Returns:
+        How many pairs were "related", "unrelated" and "unknown".
+
+    Example:
+        >>> paths = Path("texts.txt"), Path("relations.yml"), Path("taught.jsonl")
+        >>> teach("pipeline", *paths, model="cross-encoder/nli-MiniLM2-L6-H768").total()
+        2
+    """
     paths = check_outputs([texts, descriptions], [output, dev], SUFFIXES, overwrite)
-    sides = make_sides(dev, dev_share)
+    split = DevSplit(dev_share if dev else None)
     relations = {
         label: each.model_dump() for label, each in read_descriptions(descriptions).items()
     }
@@ -42,17 +62,16 @@ def teach(
         nlp.remove_pipe(pipe.name)
     config = {"relations": escape(relations), "threshold": 0.0, "bfloat16": bfloat16}
     config["candidates"] = {"max_sentences": max_sentences}
-    nlp.add_pipe(
+    teacher: Any = nlp.add_pipe(
         "zero_shot_relation_extractor", config=config | ({"model": model} if model else {})
     )
-    teacher = extractors(nlp)[0].model_name
     counts: Counter[str] = Counter()
-    with corpus_writer(paths, nlp, {"model_labelled": teacher}) as write:
+    with corpus_writer(paths, nlp, {"model_labelled": teacher.model_name}) as write:
         for record in progress(extract(nlp, read_texts(texts, paths)), "Labelling"):
             counts += keep_confident(record)
             if record.relations or record.unrelated:
                 label = record.relations[0].label if record.relations else None
-                write(sides.assign(record.text, {hash(record.text): label}), record)
+                write(split.assign(record.text, {hash(record.text): label}), record)
         if not counts["related"]:
             raise RelexError(
                 f"{texts}: no relation was found in {counts.total()} pairs. Check the templates "
@@ -62,7 +81,10 @@ def teach(
 
 
 def keep_confident(record: Record) -> Counter[str]:
-    """Turn a record with every scored reading into a partial annotation."""
+    """Keep a record's sure relations, mark its clear negatives, and leave the rest unknown.
+
+    The record must have every label and direction of each pair, with its score.
+    """
     best: dict[tuple[int, ...], float] = defaultdict(float)
     for relation in record.relations:
         pair = tuple(sorted(relation.args))

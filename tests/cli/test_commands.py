@@ -38,8 +38,10 @@ def test_extract_reads_raw_text_and_writes_a_corpus(end_to_end, tmp_path):
     run("extract", end_to_end, tmp_path / "a.txt", tmp_path / "two.jsonl", "--n-process", 2)
     one, two = read(tmp_path / "one.jsonl"), read(tmp_path / "two.jsonl")
     assert [each["text"] for each in two] == lines
-    assert [len(each["relations"]) for each in one] == [len(each["relations"]) for each in two]
-    assert "100.0" in run("evaluate", end_to_end, tmp_path / "one.jsonl")
+    found = [[[rel["label"], *rel["args"]] for rel in each["relations"]] for each in one + two]
+    assert found[: len(one)] == found[len(one) :] != [[]] * len(one)
+    run("evaluate", end_to_end, tmp_path / "one.jsonl", "--output", tmp_path / "scores.json")
+    assert json.loads((tmp_path / "scores.json").read_text())["end_to_end"]["rel_strict_f"] == 1
 
 
 @needs_sm

@@ -11,7 +11,7 @@ from spacy.tokens import DocBin
 from spacy_relex import RelexError
 from spacy_relex.corpus.convert import merge_rows
 from spacy_relex.corpus.formats import read_corpus
-from spacy_relex.corpus.offsets import COUNTINGS
+from spacy_relex.corpus.offsets import CONVENTIONS
 from spacy_relex.corpus.report import Report
 from tests.corpus import exports
 from tests.corpus.exports import TEXT, WORKS, doccano, named
@@ -95,7 +95,7 @@ def test_offsets_that_could_count_either_way_are_pointed_out(load):
     assert notes.startswith("Check")
 
 
-@given(st.text("a😀 \n", max_size=9), st.sampled_from(COUNTINGS))
+@given(st.text("a😀 \n", max_size=9), st.sampled_from(CONVENTIONS))
 def test_each_counting_is_undone(before, counting):
     written = before.replace("\n", "\r\n") if counting.line_break == 2 else before
     start = len(written.encode("utf-16-le")) // 2 if counting.utf16 else len(written)

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_relex import RelexError
-from spacy_relex.corpus.convert import split
 from spacy_relex.corpus.files import to_docs
 from spacy_relex.corpus.formats import read_corpus
 from spacy_relex.corpus.formats.tacred import to_forest
-from spacy_relex.spans import find_spans
+from spacy_relex.corpus.split import split_records
+from spacy_relex.doc.spans import find_spans
 from tests.helpers import DATA, TOY, needs_data, triples
 
 SEMEVAL = (
@@ -72,7 +72,7 @@ def test_the_nyt_layout_takes_the_nearest_whole_names(tmp_path):
 
 def test_a_dev_split_keeps_an_entity_pair_on_one_side(tmp_path):
     rows = (f"h{i % 10}\tt\ta\tb\tr\ta b {i} ###END###\n" for i in range(100))
-    train, dev = split(read(tmp_path, "".join(rows)), 0.2)
+    train, dev = split_records(read(tmp_path, "".join(rows)), 0.2)
     assert [len({each.spans[0].kb_id for each in side}) for side in (train, dev)] == [8, 2]
 
 
@@ -92,9 +92,9 @@ def test_errors_say_where(tmp_path, content, message):
 
 
 def test_a_dev_split_keeps_a_text_on_one_side_whatever_the_order():
-    train, dev = split(TOY * 2, 0.3)
+    train, dev = split_records(TOY * 2, 0.3)
     assert (len(train), len(dev)) == (8, 4)
-    assert {each.text for each in dev} == {each.text for each in split(TOY[::-1], 0.3)[1]}
+    assert {each.text for each in dev} == {each.text for each in split_records(TOY[::-1], 0.3)[1]}
 
 
 @needs_data

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from spacy_relex import RelexError
 from spacy_relex.corpus.formats import read_corpus
-from spacy_relex.corpus.offsets import COUNTINGS
+from spacy_relex.corpus.offsets import CONVENTIONS
 from spacy_relex.corpus.reader import create_corpus
 from spacy_relex.corpus.report import Report
 from tests.corpus.exports import TEXT, WORKS, doccano, load, named
@@ -25,7 +25,7 @@ BY_TOKENS = [("works_for", "Ada Lee", "Acme")]
     st.lists(
         st.lists(st.sampled_from(["so ", "😀 ", "🎉🎉 ", "and\n", "é "])), min_size=3, max_size=6
     ),
-    st.sampled_from(COUNTINGS),
+    st.sampled_from(CONVENTIONS),
     st.booleans(),
     st.booleans(),
     st.sampled_from(["\n", "\r\n"]),

@@ -6,7 +6,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_relex.architectures import convolution
+from spacy_relex.models.architectures import convolution
 from spacy_relex.nn.attention_cnn import AttentionCNN
 from spacy_relex.nn.cnn import CNN
 from spacy_relex.nn.convolution import convolve, find_repeats

@@ -15,7 +15,7 @@ from tests.helpers import record
 def test_leniency_follows_the_setup(blank, setup, ignored, expected):
     found = record("Ada [Byron|P] joined [Acme|O] in May", ("r", 1, 0))
     true = record("[Ada Byron|P] joined [Acme|O] in [May|X]", ("r", 0, 1))
-    pipe = Stub(schema=Stub(rules=Stub(spans=setup)), spans_key=None, labels=["r"])
+    pipe = Stub(span_setup=setup, spans_key=None, labels=["r"])
     example = Example(record_to_doc(found, blank), record_to_doc(true, blank))
     scores = score_joint([example], extractors=[pipe], ignore_types=ignored)
     assert (scores["joint_ents_f"], scores["joint_rel_f"]) == pytest.approx(expected)

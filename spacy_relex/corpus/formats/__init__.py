@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from ...errors import RelexError, listing
-from ...streams import progress
+from ...util.errors import RelexError, listing
+from ...util.streams import progress
 from ..labels import find_negative_labels, mark_unrelated
 from ..record import Record
 from ..report import Report
@@ -72,6 +72,7 @@ def read_corpus(
 
 
 def recognise_format(source: Source) -> str:
+    """The name of the first format that recognises the source."""
     unsupported.refuse_known(source)
     for name, module in FORMATS.items():
         if module.recognise(source):

@@ -7,10 +7,10 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from ...errors import RelexError
+from ...util.errors import RelexError
+from ...util.files import read_lines, read_text
+from ...util.folders import list_folder, require_files
 from ..draft import Draft, finish
-from ..files import read_lines, read_text
-from ..folders import list_folder, require_files
 from ..record import Record
 from ..report import Report
 from ..source import Source
@@ -41,6 +41,7 @@ class Entry(NamedTuple):
 
 
 def recognise(source: Source) -> bool:
+    """Whether this is an `.ann` file, a text beside one, or a folder that has any."""
     if source.path.is_dir():
         return bool(list_folder(source.path, [".ann"]).files)
     suffix = source.path.suffix.lower()
@@ -48,6 +49,7 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Record]:
+    """A record for each text that has any span."""
     path, report = source.path, source.report
     folder = path if path.is_dir() else path.parent
     files = require_files(path, [".ann"]).files if path.is_dir() else [_partner(path, ".ann")]

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ..files import read_lines
+from ...util.files import read_lines
 
 FIRST_ROLES = {"head", "subject", "subj", "agent", "source", "from", "cause"}
 LAST_ROLES = {"tail", "object", "obj", "patient", "target", "to", "effect"}
@@ -32,6 +32,7 @@ def find_role_orders(
 
 
 def signature(label: str, roles: Sequence[str]) -> Signature:
+    """A key for a label and its roles that is the same in whatever order a line lists them."""
     return label, tuple(sorted(roles))
 
 

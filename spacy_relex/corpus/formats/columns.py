@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from ...errors import RelexError, listing
+from ...util.errors import RelexError, listing
 from ..labels import read_number, read_verdict
 from ..tables import TEXT_COLUMNS, Row, plain_heading
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from ...errors import RelexError
+from ...util.errors import RelexError
+from ...util.files import read_lines
 from ..draft import Draft, read_items
-from ..files import read_lines
 from ..locating import locate_names
 from ..record import Record
 from ..report import Report
@@ -17,6 +17,7 @@ QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 def recognise(source: Source) -> bool:
+    """Whether one of the first lines is such a row."""
     return any(_is_row(line) for line in source.start.splitlines()[:5])
 
 
@@ -38,6 +39,7 @@ def _split(line: str) -> list[str]:
 
 
 def read(source: Source) -> Iterator[Record]:
+    """A record for each row, with its one pair."""
     lines = read_lines(source.path)
     return read_items(lines, partial(_draft, source.report), source.report)
 

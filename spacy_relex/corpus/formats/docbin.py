@@ -17,6 +17,7 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Record]:
+    """A record for each Doc."""
     path = source.path
     for number, doc in enumerate(read_doc_bin(path, Vocab(), source.report), 1):
         record = doc_to_full_record(doc)

@@ -9,6 +9,7 @@ from ..source import Item, Source
 
 
 def recognise(source: Source) -> bool:
+    """Whether the entities have doccano's `start_offset`."""
     return "start_offset" in source.inner_keys("entities")
 
 

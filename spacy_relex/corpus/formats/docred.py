@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import accumulate, chain, product
 from typing import Any
 
-from ...errors import RelexError
+from ...util.errors import RelexError
 from ..draft import Draft, read_items
 from ..offsets import whole_number
 from ..record import Record
@@ -13,10 +13,12 @@ from ..tokens import Tokens
 
 
 def recognise(source: Source) -> bool:
+    """Whether the items have DocRED's `vertexSet`."""
     return source.has("vertexSet")
 
 
 def read(source: Source) -> Iterator[Record]:
+    """A record for each document. The mentions of an entity share a `kb_id`."""
     items = source.respelled("vertexSet", "sents", "labels")
     what = "facts, each put on every pair of its mentions. Train with init-config --bags"
     for place, item in items:

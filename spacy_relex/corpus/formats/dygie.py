@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import accumulate, chain, pairwise
 from typing import Any
 
-from ...errors import RelexError
+from ...util.errors import RelexError
 from ..draft import Draft, read_items
 from ..record import Record
 from ..source import Source
@@ -12,12 +12,14 @@ from ..tokens import Tokens
 
 
 def recognise(source: Source) -> bool:
+    """Whether the items have a list of `sentences`, and `ner` or `relations`."""
     if not (source.has("sentences", "ner") or source.has("sentences", "relations")):
         return False
     return any(isinstance(item.get("sentences"), list) for _, item in source.respelled("sentences"))
 
 
 def read(source: Source) -> Iterator[Record]:
+    """A record for each document. Coreference clusters and events are left out."""
     for name in source.keys & {"clusters", "events"}:
         places = [place for place, item in source.items for each in item.get(name) or () if each]
         source.report.left_out[f"entries under {name!r}"] += places

@@ -10,10 +10,10 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from ...errors import RelexError, listing
+from ...util.errors import RelexError, listing
+from ...util.files import read_text
 from ..draft import Draft, read_items
-from ..files import read_text
-from ..offsets import PLAIN, UTF16, Mark, Range, whole_number
+from ..offsets import PLAIN, UTF16, Range, RawSpan, whole_number
 from ..record import Record
 from ..report import Report
 from ..source import Source
@@ -35,11 +35,13 @@ class Task(NamedTuple):
 
 
 def recognise(source: Source) -> bool:
+    """Whether the items have `data`, and annotations or predictions."""
     has_results = not source.keys.isdisjoint(["annotations", "completions", "predictions"])
     return "data" in source.keys and has_results
 
 
 def read(source: Source) -> Iterator[Record]:
+    """A record for each task that has a submitted annotation."""
     tasks = []
     for place, item in source.items:
         with source.report.reading(place):
@@ -79,11 +81,11 @@ def _find_text_field(source: Source, tasks: Sequence[tuple[str, Task]]) -> str:
             # A field that holds no text is no candidate. `_draft` reports the task's own faults.
             with Report(skip_bad=True).reading(place):
                 text, ranges = _text_and_ranges(source, task, field)
-                marks = (
-                    Mark(text, [where], _mention(region, text))
+                spans = (
+                    RawSpan(text, [where], _mention(region, text))
                     for region, where in zip(task.regions, ranges, strict=True)
                 )
-                fits[field] += sum(max(mark.fit(PLAIN), mark.fit(UTF16)) for mark in marks)
+                fits[field] += sum(max(span.fit(PLAIN), span.fit(UTF16)) for span in spans)
     regions = [region for _, task in tasks for region in task.regions]
     fields = [field for _, task in tasks[:1] for field in task.data]
     usual = [*(region.get("to_name") for region in regions[:1]), "text"]

@@ -15,6 +15,7 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Record]:
+    """Each line's record, without any repair."""
     for place, item in source.items:
         with source.report.reading(place):
             yield parse_record(place, item)

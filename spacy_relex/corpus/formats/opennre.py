@@ -15,6 +15,7 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Record]:
+    """A record for each line, with its one pair."""
     return read_items(source.respelled("token", "text", "relation"), _draft, source.report)
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...errors import RelexError
+from ...util.errors import RelexError
 from ..draft import Draft, read_items
 from ..record import Record
 from ..source import Source
 
 
 def recognise(source: Source) -> bool:
+    """Whether the items have a text, and keys that only Prodigy writes."""
     inner = set(source.inner_keys("relations"))
     is_task = {"answer", "_input_hash"} & source.keys or {"child", "child_span"} & inner
     return "text" in source.keys and "args" not in inner and bool(is_task)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from ...errors import RelexError, listing
+from ...util.errors import RelexError, listing
+from ...util.folders import content_suffix
 from ..draft import Draft, read_items
-from ..folders import content_suffix
 from ..labels import read_verdict
 from ..locating import TAG, locate_names, remove_tags
 from ..record import Record
@@ -19,6 +19,7 @@ REQUIRED = {"text": TEXT_COLUMNS["text"], "label": LABELS}
 
 
 def recognise(source: Source) -> bool:
+    """Whether the name or `--column` says so, or a header has a text and a label."""
     if source.path.is_dir() or source.keys:
         return False
     if source.columns or content_suffix(source.path) in SUFFIXES:
@@ -30,6 +31,7 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Record]:
+    """A record for each row, with its one pair."""
     if unknown := source.columns.keys() - set(COLUMNS):
         raise RelexError(f"--column takes {listing(COLUMNS, 99)}, not {listing(unknown)}.")
     required = REQUIRED | {name: [heading] for name, heading in source.columns.items() if heading}

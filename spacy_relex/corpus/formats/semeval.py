@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from ...errors import RelexError
+from ...util.errors import RelexError
+from ...util.files import read_lines
 from ..draft import Draft, read_items
-from ..files import read_lines
 from ..labels import DIRECTED, NO_RELATION
 from ..locating import remove_tags
 from ..record import Record
@@ -15,10 +15,12 @@ SENTENCE = re.compile(r'\s*(\d+)\s+"(.*<e1>.*)"\s*')
 
 
 def recognise(source: Source) -> bool:
+    """Whether one of the first lines is a numbered, tagged sentence."""
     return any(SENTENCE.fullmatch(line) for line in source.start.splitlines()[:5])
 
 
 def read(source: Source) -> Iterator[Record]:
+    """A record for each sentence, with its one pair."""
     return read_items(_entries(source), _draft, source.report)
 
 

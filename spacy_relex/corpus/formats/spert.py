@@ -10,10 +10,12 @@ from ..tokens import Tokens
 
 
 def recognise(source: Source) -> bool:
+    """Whether the items have `tokens` and `entities`."""
     return source.has("tokens", "entities")
 
 
 def read(source: Source) -> Iterator[Record]:
+    """A record for each sentence."""
     return read_items(source.respelled("tokens", "entities", "relations"), _draft, source.report)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ...errors import RelexError
+from ...util.errors import RelexError
 from ..draft import Draft, read_items
 from ..offsets import whole_number
 from ..record import Record
@@ -14,10 +14,12 @@ ROLES = ("subj", "obj", "first", "second", "third")
 
 
 def recognise(source: Source) -> bool:
+    """Whether the items have the offsets of a first role."""
     return bool({"subj_start", "first_start"} & source.keys)
 
 
 def read(source: Source) -> Iterator[Record]:
+    """A record for each item, with its one tuple and its parse."""
     return read_items(source.respelled("token", "relation"), _draft, source.report)
 
 
@@ -54,7 +56,8 @@ def to_forest(heads: Sequence[int]) -> list[int]:
         parents.append(anchor if head < 0 else head - 1 if head else token)
         anchor = token if head >= 0 else anchor
     rooted = {root, *(token for token, head in enumerate(heads) if head == 0)}
-    parents[root : root + 1] = [root] * bool(heads)
+    if heads:
+        parents[root] = root
     for token in range(len(heads)):
         trail = set()
         while token not in rooted:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import dropwhile
 
-from ...errors import RelexError
+from ...util.errors import RelexError
 from ..draft import Draft, read_items
 from ..labels import read_number
 from ..locating import TAG, remove_tags
@@ -13,10 +13,12 @@ from ..tables import MAX_TITLE_LINES, SEPARATORS, read_rows, split_line
 
 
 def recognise(source: Source) -> bool:
+    """Whether a row has tags, and no header stands above it."""
     return not source.columns and _find_separator(source) is not None
 
 
 def read(source: Source) -> Iterator[Record]:
+    """A record for each row, with its one pair."""
     rows = read_rows(source.path, *(_find_separator(source) or ("\t", 2)))
     below_title = dropwhile(lambda row: not TAG.search(str(row[1])), rows)
     return read_items(below_title, _draft, source.report)

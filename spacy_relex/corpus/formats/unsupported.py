@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection
 
-from ...errors import RelexError, listing
-from ..folders import list_folder
+from ...util.errors import RelexError, listing
+from ...util.folders import list_folder
 from ..source import Source
 from ..tables import plain_heading
 

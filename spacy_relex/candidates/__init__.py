@@ -1,0 +1,1 @@
+"""Which tuples of spans are scored, their gold answers, and how scores become relations."""

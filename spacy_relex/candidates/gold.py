@@ -1,0 +1,183 @@
+"""From annotated Examples to the right answers for candidates."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from spacy.tokens import Span
+from spacy.training import Example
+
+from ..doc.layout import Bools, Ints
+from ..doc.relation import Relation
+from ..doc.spans import copy_span, number_spans, with_arguments
+from ..doc.storage import get_relations, get_unrelated, is_complete
+from ..facts.names import entity_key
+from ..nn.bags import Strategy
+from ..util.errors import RelexError, listing
+from .batch import Candidates
+from .builder import CandidateBuilder
+from .schema import Schema
+
+
+class GoldAnnotation:
+    """An Example's gold spans and relations, moved onto the tokens of its predicted Doc."""
+
+    def __init__(self, example: Example, spans_key: str | None) -> None:
+        reference, self.doc = example.reference, example.predicted
+        relations, unrelated = get_relations(reference), get_unrelated(reference)
+        spans = with_arguments(reference, spans_key, relations, unrelated)
+        self.spans = [copy_span(span, self.doc) for span in spans]
+        number = number_spans(spans)
+        self.relations = [
+            Relation(tuple(self.spans[number(arg)] for arg in relation.args), relation.label)
+            for relation in relations
+        ]
+        self.unrelated = [[self.spans[number(arg)] for arg in args] for args in unrelated]
+        self.complete = is_complete(reference)
+
+    @property
+    def is_annotated(self) -> bool:
+        """Whether anyone has said anything about the relations in this text."""
+        return bool(self.complete or self.relations or self.unrelated)
+
+
+class BagIndex(NamedTuple):
+    """The fields of `nn.bags.Bags`, as numpy arrays."""
+
+    ids: Ints
+    columns: Ints
+    strategy: Strategy
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingBatch:
+    """The candidates whose right answer is known, with those answers.
+
+    Attributes:
+        candidates: What the model is run on.
+        classes: (candidates, classes) The true classes. A row without any means "no relation".
+        missed: The gold relations that never became a candidate.
+        span_types: (spans,) The true types, for a model that predicts them.
+        bags: The candidates' bags, if the model trains on those.
+    """
+
+    candidates: Candidates
+    classes: Bools
+    missed: list[Relation]
+    span_types: Ints | None = None
+    bags: BagIndex | None = None
+
+
+def make_training_batch(
+    annotations: Sequence[GoldAnnotation],
+    builder: CandidateBuilder,
+    joined: Bools | None = None,
+    bags: Strategy | None = None,
+) -> TrainingBatch:
+    """Build candidates from the gold spans, and keep those whose answer is known.
+
+    Args:
+        annotations: The gold data of each Doc.
+        builder: The component's candidate builder.
+        joined: For each Doc, whether to read it as the continuation of the one before.
+        bags: How to pool a bag's mentions, or None to train on single mentions.
+    """
+    schema = builder.schema
+    spans = [
+        builder.argument_spans(each.doc, each.spans) if each.is_annotated else []
+        for each in annotations
+    ]
+    candidates = builder([each.doc for each in annotations], spans, joined)
+    layout = candidates.layout
+    rows = _CandidateIndex(candidates, builder, annotations)
+    complete = np.array([each.complete for each in annotations])
+    known = complete[layout.span_docs[candidates.args[:, 0]]]
+    span_types = builder.gold_types(layout, [each.spans for each in annotations])
+    if span_types is not None:
+        is_drawn = np.random.random(len(known)) < schema.rules.negative_rate
+        known &= is_drawn | span_types[candidates.args].any(axis=1)
+
+    classes = np.zeros_like(candidates.allowed)
+    missed = []
+    for doc, annotation in enumerate(annotations):
+        for unrelated in annotation.unrelated:
+            known[list(rows.of(doc, unrelated))] = True
+        for relation in annotation.relations:
+            if relation.label not in schema.labels:
+                raise RelexError(
+                    f"The label {relation.label!r} in {annotation.doc.text[:60]!r} is new to the "
+                    f"model, which has {listing(schema.labels)}. A trained model can't gain a "
+                    "label: train a new one, from `spacy-relex init-config`, on the old and the "
+                    "new annotations together. If this one is new and saw only a sample at "
+                    "initialisation, list all labels under [initialize.components.NAME] labels."
+                )
+            found = False
+            for row, order in rows.of(doc, relation.args).items():
+                if candidates.allowed[row, column := schema.class_id(relation.label, order)]:
+                    classes[row, column] = known[row] = found = True
+            if not found:
+                missed.append(relation)
+    candidates = candidates.select(known)
+    return TrainingBatch(
+        candidates=candidates,
+        classes=classes[known],
+        missed=missed,
+        span_types=span_types,
+        bags=_find_bags(candidates, schema, bags) if bags and known.any() else None,
+    )
+
+
+class _CandidateIndex:
+    """Finds the candidates that stand for a tuple of gold spans."""
+
+    def __init__(
+        self,
+        candidates: Candidates,
+        builder: CandidateBuilder,
+        annotations: Sequence[GoldAnnotation],
+    ) -> None:
+        self.unit_ranges = builder.unit_ranges
+        gold = {
+            (doc, part)
+            for doc, each in enumerate(annotations)
+            for span in each.spans
+            for part in self.unit_ranges(span)
+        }
+        layout = candidates.layout
+        ranges = ((span.start, span.end) for span in layout.spans)
+        places = list(zip(layout.span_docs.tolist(), ranges, strict=True))
+        is_gold = np.array([place in gold for place in places], bool)
+        self.rows = defaultdict(list)
+        for row in np.flatnonzero(is_gold[candidates.args].all(axis=1)).tolist():
+            args = [places[arg] for arg in candidates.args[row].tolist()]
+            self.rows[tuple(sorted(args))].append((row, args))
+
+    def of(self, doc: int, args: Sequence[Span]) -> dict[int, list[int]]:
+        """The rows of the candidates for these gold spans, each with the column of each span."""
+        choices = product(*([(doc, part) for part in self.unit_ranges(arg)] for arg in args))
+        return {
+            row: [places.index(place) for place in roles]
+            for roles in choices
+            for row, places in self.rows.get(tuple(sorted(roles)), ())
+        }
+
+
+def _find_bags(candidates: Candidates, schema: Schema, strategy: Strategy) -> BagIndex:
+    """Group the candidates that mention the same entities, and line up their classes.
+
+    A class is a label and a direction in the text. So one fact has different classes in "Ada joined
+    Acme" and "Acme hired Ada". A bag therefore fixes one order of its entities, the alphabetical,
+    and each candidate gets a map from the bag's classes to its own.
+    """
+    keys = np.unique([entity_key(span) for span in candidates.layout.spans], return_inverse=True)[1]
+    keys = keys[candidates.args]
+    ids = np.unique(np.sort(keys), axis=0, return_inverse=True)[1]
+    orders, which = np.unique(keys.argsort(kind="stable"), axis=0, return_inverse=True)
+    columns = [
+        [schema.class_id(label, places[list(order)].tolist()) for label, order in schema.classes]
+        for places in orders
+    ]
+    return BagIndex(ids.ravel(), np.array(columns)[which.ravel()], strategy)

@@ -1,0 +1,83 @@
+"""Suggesters choose the tuples of spans that are scored."""
+
+import numpy as np
+
+from ..doc.layout import Ints, Layout
+from ..util.errors import RelexError
+from .protocols import Suggester
+from .rules import Rules
+
+#: The most tuples in one Doc, before their types are looked at.
+MAX_TUPLES = 5_000_000
+
+
+def make_nearby_suggester() -> Suggester:
+    """The default suggester, which is `suggest_nearby`."""
+    return suggest_nearby
+
+
+def suggest_nearby(layout: Layout, rules: Rules) -> Ints:
+    """All tuples within the rules' `max_sentences` and `max_distance`, in text order.
+
+    No other tuple is ever built, so the time grows with the text and not with its square.
+
+    Example:
+        >>> rules = nlp.get_pipe("relation_extractor").schema.rules
+        >>> suggest_nearby(Layout([doc], [doc.ents]), rules).tolist()
+        [[0, 1]]
+    """
+    starts, ends = layout.bounds.T
+    sentence_limit = layout.sentence_starts.take(
+        layout.sentence_of(ends - 1) + rules.max_sentences, mode="clip"
+    )
+    text_limit = layout.text_starts[np.searchsorted(layout.text_starts, starts, side="right")]
+    limit = np.minimum(np.minimum(sentence_limit, text_limit), ends + rules.max_distance + 1)
+    reach = np.searchsorted(starts, limit)
+    args = np.arange(len(starts))[:, None]
+    for _ in range(rules.arity - 1):
+        counts = reach[args[:, 0]] - args[:, -1] - 1
+        _check_size(layout, args[:, 0], counts)
+        steps = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+        args = np.repeat(args, counts, axis=0)
+        args = np.column_stack([args, args[:, -1] + 1 + steps])
+    return _with_distinct_places(layout, args)
+
+
+def run_suggester(suggester: Suggester, layout: Layout, rules: Rules) -> Ints:
+    """A suggester's tuples as a sorted array (candidates, arity). A user's own are checked."""
+    if suggester is suggest_nearby:
+        return suggest_nearby(layout, rules)
+    args = np.asarray(suggester(layout, rules))
+    if not args.size:
+        return np.empty((0, rules.arity), np.int64)
+    is_table = args.shape[1:] == (rules.arity,) and np.issubdtype(args.dtype, np.integer)
+    if not (is_table and args.min() >= 0 and args.max() < len(layout.spans)):
+        raise RelexError(
+            f"The suggester must return a list or an array of tuples, each of {rules.arity} "
+            f"indices into the {len(layout.spans)} of `layout.spans`."
+        )
+    args = np.unique(np.sort(args.astype(np.int64)), axis=0)
+    texts = layout.text_starts.searchsorted(layout.bounds[args, 0], side="right")
+    if (texts[:, 0] != texts[:, -1]).any():
+        raise RelexError(
+            "The suggester has paired spans of different Docs. `layout.span_docs` gives each "
+            "span's Doc."
+        )
+    return _with_distinct_places(layout, args)
+
+
+def _with_distinct_places(layout: Layout, args: Ints) -> Ints:
+    """Drop tuples that hold the same words twice, as a name with two entity types would."""
+    bounds = layout.bounds[args]
+    return args[(bounds[:, 1:] != bounds[:, :-1]).any(axis=2).all(axis=1)]
+
+
+def _check_size(layout: Layout, firsts: Ints, counts: Ints) -> None:
+    if counts.sum() > MAX_TUPLES:
+        sizes = np.bincount(layout.span_docs[firsts], counts)
+        if sizes.max() > MAX_TUPLES:
+            raise RelexError(
+                f"The text {layout.docs[int(sizes.argmax())][:10].text!r}... has over "
+                f"{MAX_TUPLES:,} tuples of spans within reach. Split it, or lower the candidate "
+                "rules max_distance and max_sentences."
+            )

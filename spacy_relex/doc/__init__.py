@@ -1,0 +1,1 @@
+"""Relations, spans and sentences on a spaCy Doc."""

@@ -1,0 +1,114 @@
+"""What is in a corpus, and what would go wrong in training on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from spacy.language import Language
+from spacy.training import Example
+from spacy.util import minibatch
+
+from ..candidates.builder import CandidateBuilder
+from ..candidates.gold import GoldAnnotation, make_training_batch
+from ..candidates.learning import learn_schema
+from ..candidates.rules import RelationStats, RuleOverrides, Rules
+from ..corpus.docs import make_doc as make_doc
+from ..corpus.files import to_docs
+from ..corpus.labels import NO_RELATION as NO_RELATION
+from ..corpus.record import Record
+from ..doc.spans import OVERLAPPING
+from ..util.errors import listing as listing
+from .findings import (
+    Finding,
+    find_conflicts,
+    find_dev_problems,
+    find_label_problems,
+    find_misaligned,
+)
+
+
+@dataclass
+class Inspection:
+    """What `inspect` has found in a corpus.
+
+    Attributes:
+        relation_stats: The label, entity types, number of sentences and distance of each relation.
+        rules: The candidate rules that training would learn by default.
+        n_missed: How many relations lie outside those.
+        n_candidates: The number of candidates whose answer is known.
+        n_positive: How many of those have a relation.
+        findings: Each has a `problem`, its `places` and an `advice`.
+
+    Example:
+        >>> inspection = inspect(list(read_records(Path("train.jsonl"))), nlp)
+        >>> inspection.n_positive, inspection.n_missed
+        (4, 0)
+    """
+
+    relation_stats: Sequence[RelationStats]
+    rules: Rules
+    n_missed: int
+    n_candidates: int
+    n_positive: int
+    findings: list[Finding]
+
+    def quantiles(self, field: str, shares: Sequence[float]) -> list[int]:
+        """The quantiles of the relations' "distance" or "sentences"."""
+        values = [getattr(seen, field) for seen in self.relation_stats]
+        return np.quantile(values, shares, method="inverted_cdf").tolist()
+
+
+def inspect(records: Sequence[Record], nlp: Language, dev: Sequence[Record] = ()) -> Inspection:
+    """Find out what would go wrong in training on a corpus, as `spacy-relex check` does.
+
+    Args:
+        records: The training set.
+        nlp: Only its tokenizer is used.
+        dev: The dev set, to compare with.
+
+    Example:
+        >>> for finding in inspect(list(read_records(Path("train.jsonl"))), nlp).findings:
+        ...     print(finding.problem)
+        Labels with fewer than 20 examples: 'acquired', 'works_for'.
+    """
+    docs = list(to_docs(records, nlp))
+    annotations = [GoldAnnotation(Example(doc, doc), None) for doc in docs]
+    found = learn_schema(
+        annotations,
+        labels=(),
+        symmetric=(),
+        entity_labels={},
+        overrides=RuleOverrides({}),
+        predicts_types=False,
+    )
+    places = {id(doc): record.place for doc, record in zip(docs, records, strict=True)}
+    missed, n_candidates, n_positive = [], 0, 0
+    for group in minibatch((each for each in annotations if len(each.doc)), 64):
+        batch = make_training_batch(group, CandidateBuilder(found.schema))
+        missed += [places[id(relation.args[0].doc)] for relation in batch.missed]
+        n_candidates += len(batch.classes)
+        n_positive += int(batch.classes.any(axis=1).sum())
+    overlapping = [places[id(doc)] for doc in docs if OVERLAPPING in doc.spans]
+    findings = [
+        Finding(
+            f"{len(missed)} relations lie outside the candidate rules, and can't be found.",
+            "Raise max_sentences or max_distance under [components.relation_extractor.candidates]. "
+            "Relations of another arity need a second extractor.",
+            missed,
+        ),
+        Finding(
+            f"{len(overlapping)} texts have overlapping spans, which spaCy's `ner` can't predict.",
+            "To train a recogniser for them, give init-config both --train-ner and --corpus.",
+            overlapping,
+        ),
+        find_misaligned(records, nlp),
+        *find_conflicts(records),
+    ]
+    findings = [finding for finding in findings if finding.places]
+    if n_positive == n_candidates:
+        advice = 'Add texts whose spans have no relation, or list such pairs under "unrelated".'
+        findings.append(Finding("No pair is a negative, so a model would accept them all.", advice))
+    findings += [*find_label_problems(records, dev), *find_dev_problems(records, dev)]
+    return Inspection(
+        found.relation_stats, found.schema.rules, len(missed), n_candidates, n_positive, findings
+    )

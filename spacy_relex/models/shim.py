@@ -1,0 +1,93 @@
+"""The thinc shim that holds a model's torch weights."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import safetensors.torch
+import srsly
+import torch
+from thinc.api import Model, PyTorchShim, xp2torch
+from thinc.util import get_torch_default_device
+
+from ..nn.batch import Sizes
+from ..nn.network import Predictor
+from ..util.errors import RelexError
+from .threads import fork_safe
+
+
+class PredictorShim(PyTorchShim):
+    """Holds a torch `Predictor` for thinc. It is built late, since the data decides its sizes."""
+
+    def __init__(self, make_predictor: Callable[[Sizes], Predictor]) -> None:
+        super().__init__(None)
+        self.make_predictor = make_predictor
+        # thinc forgets the chosen device in any other thread.
+        self._device = get_torch_default_device()
+
+    @property
+    def predictor(self) -> Predictor:
+        """The torch module, once `build` has made it."""
+        return self._model
+
+    @fork_safe()
+    def build(self, sizes: Sizes) -> None:
+        """Make the predictor, with random weights."""
+        self.cfg = {"task": list(sizes)}
+        self._model = self.make_predictor(sizes).to(self._device)
+        if sizes.arity != 2 and self.predictor.pairs_only:
+            raise RelexError(
+                f"The relations have {sizes.arity} arguments, and this network takes only pairs. "
+                "spacy-relex.AGGCN.v1 and spacy-relex.SpanPair.v1 take any number."
+            )
+
+    def set_mode(self, is_train: bool, dropout: float) -> None:
+        """Switch between training and prediction, and pass spaCy's dropout rate on to torch."""
+        if is_train or self.predictor.training:
+            self.predictor.train(is_train)
+            for module in self.predictor.modules():
+                if isinstance(module, torch.nn.Dropout):
+                    module.p = dropout
+
+    @contextmanager
+    def use_params(self, params: dict) -> Iterator[None]:
+        """Use averaged weights. thinc's shim looks for them under keys that it doesn't write."""
+        weights = dict(self.predictor.named_parameters()) if self.cfg else {}
+        backup = {
+            name: weight.data for name, weight in weights.items() if (self.id, name) in params
+        }
+        for name, data in backup.items():
+            weights[name].data = xp2torch(params[self.id, name], device=data.device)
+        try:
+            yield
+        finally:
+            for name, data in backup.items():
+                weights[name].data = data
+
+    def weights_to_bytes(self) -> bytes:
+        """The weights as a safetensors file. thinc's own format would be a pickle."""
+        state = self.predictor.state_dict() if self.cfg else {}
+        return safetensors.torch.save({name: value.contiguous() for name, value in state.items()})
+
+    @fork_safe()
+    def load_weights(self, sizes: Sizes, data: bytes) -> None:
+        """Make the predictor, with the weights from `weights_to_bytes`."""
+        self.build(sizes)
+        self.predictor.load_state_dict(safetensors.torch.load(data))
+
+    def to_bytes(self) -> bytes:
+        """The sizes and the weights."""
+        return srsly.msgpack_dumps([self.cfg, self.weights_to_bytes()])
+
+    def from_bytes(self, bytes_data: bytes) -> "PredictorShim":
+        """The reverse of `to_bytes`."""
+        cfg, weights = srsly.msgpack_loads(bytes_data)
+        if cfg:
+            self.load_weights(Sizes(*cfg["task"]), weights)
+        return self
+
+
+def get_shim(model: Model) -> PredictorShim:
+    """The shim of a model that one of our architectures has built. Any other is refused."""
+    if not (model.shims and isinstance(model.shims[0], PredictorShim)):
+        raise RelexError(f"The model must be a spacy-relex architecture, not {model.name!r}.")
+    return model.shims[0]

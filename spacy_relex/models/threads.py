@@ -1,0 +1,26 @@
+"""Keeping torch from hanging in a forked process, such as those of `nlp.pipe(n_process=2)`."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+_IMPORTING_PROCESS = os.getpid()
+
+
+@contextmanager
+def fork_safe() -> Iterator[None]:
+    """In a forked process, run torch on one thread until the block or the decorated call ends.
+
+    A fork copies torch's thread pool without its threads, so work that is handed to the pool never
+    finishes. The number of threads is put back afterwards, since other code relies on it too.
+    """
+    if os.getpid() == _IMPORTING_PROCESS or (n_threads := torch.get_num_threads()) == 1:
+        yield
+        return
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(n_threads)

@@ -1,0 +1,151 @@
+"""The thinc model that runs a tok2vec layer, and then a torch `Predictor` on its output."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from spacy.tokens import Doc
+from thinc.api import Model, torch2xp, xp2torch
+
+from ..candidates.batch import Candidates, ScoredCandidates
+from ..candidates.gold import TrainingBatch
+from ..doc.layout import Ints, Layout
+from ..doc.white_space import without_white_space
+from ..nn.bags import Bags
+from ..nn.batch import Batch, Gold, Prediction, Sizes
+from ..nn.network import Predictor
+from ..util.errors import RelexError
+from .embed import EMBED_NAME
+from .shim import PredictorShim, get_shim
+from .threads import fork_safe
+from .transformer.marks import mark_spans
+
+
+def wrap(
+    tok2vec: Model, make_predictor: Callable[[Sizes], Predictor], *, predicts_types: bool = False
+) -> Model[Candidates | TrainingBatch, Any]:
+    """A thinc model that runs a torch predictor on the output of a tok2vec layer.
+
+    Given `Candidates` it returns `ScoredCandidates`, and given a `TrainingBatch` the loss.
+    """
+    return Model(
+        "relation_model",
+        _forward,
+        layers=[tok2vec],
+        refs={"tok2vec": tok2vec},
+        shims=[PredictorShim(make_predictor)],
+        attrs={"dropout_rate": 0.0, "predicts_types": predicts_types},
+    )
+
+
+def initialize_tok2vec(model: Model, docs: list[Doc]) -> int:
+    """Initialise the token encoder, and return its width."""
+    tok2vec = model.get_ref("tok2vec")
+    tok2vec.initialize(X=docs)
+    return tok2vec.maybe_get_dim("nO") or tok2vec.predict(docs)[0].shape[1]
+
+
+@fork_safe()
+def _forward(
+    model: Model, inputs: Candidates | TrainingBatch, is_train: bool
+) -> tuple[ScoredCandidates | float, Callable]:
+    shim, xp = get_shim(model), model.ops.xp
+    candidates = inputs.candidates if isinstance(inputs, TrainingBatch) else inputs
+    tok2vec, layout = model.get_ref("tok2vec"), candidates.layout
+    docs, rows = _encoder_input(tok2vec, layout)
+    vectors, backprop_tok2vec = tok2vec(docs, is_train)
+    # A transformer gives an empty Doc an array of another width.
+    filled = [each for each in vectors if len(each)]
+    joined = xp.ascontiguousarray(filled[0]) if len(filled) == 1 else xp.concatenate(filled)
+    device = next(shim.predictor.parameters()).device
+    encoded = xp2torch(joined, requires_grad=is_train, device=device)
+    tokens = encoded if rows is None else encoded[torch.as_tensor(rows, device=device)]
+    batch = _make_batch(candidates, shim.predictor.needs_parse, device)
+    shim.set_mode(is_train, model.attrs["dropout_rate"])
+    if not isinstance(inputs, TrainingBatch):
+        with torch.inference_mode():
+            prediction = shim.predictor.predict(tokens, batch)
+        return _to_numpy(candidates, prediction), lambda _: None
+
+    gold = _make_gold(inputs, device)
+    # A batch without candidates still sends a gradient, of zeros: a shared encoder only learns
+    # from its other listeners once the last one has answered.
+    loss = shim.predictor.loss(tokens, batch, gold) if candidates.has_work else tokens.sum() * 0
+
+    @fork_safe()
+    def backprop(d_loss: float) -> None:
+        (loss * d_loss).backward()
+        assert encoded.grad is not None
+        ends = np.cumsum([len(doc) for doc in docs])
+        backprop_tok2vec(xp.split(torch2xp(encoded.grad), ends[:-1].tolist()))
+
+    return loss.item(), backprop
+
+
+def find_listeners(model: Model) -> list[Model]:
+    """The layers that take their output from a shared encoder."""
+    return [node for node in model.walk() if hasattr(node, "upstream_name")]
+
+
+def _encoder_input(tok2vec: Model, layout: Layout) -> tuple[list[Doc], Ints | None]:
+    """The Docs to encode. If they have white space, also the rows of the output that are words."""
+    if tok2vec.attrs.get("mark_spans"):
+        return mark_spans(layout), None
+    # These two can be given the original Docs: `Embed` reads no context, so white space can't
+    # affect it, and a listener only accepts the Docs that its shared encoder has seen.
+    if tok2vec.name == EMBED_NAME or find_listeners(tok2vec):
+        return list(layout.docs), layout.word_tokens if layout.has_white_space else None
+    docs = [without_white_space(doc) for doc in layout.docs]
+    has_words = np.diff(layout.doc_starts) > 0
+    return [
+        doc if kept else Doc(doc.vocab) for doc, kept in zip(docs, has_words, strict=True)
+    ], None
+
+
+def _make_batch(candidates: Candidates, needs_parse: bool, device: torch.device) -> Batch:
+    layout = candidates.layout
+    if needs_parse and not all(doc.has_annotation("DEP") for doc in layout.docs):
+        raise RelexError(
+            "This model reads the dependency parse, which nothing has set. Put a parser before "
+            "the relation extractor. For training, also list it under `annotate` in "
+            "[corpora.train]."
+        )
+    return Batch(
+        spans=_tensor(layout.bounds, device),
+        span_types=_tensor(candidates.span_types, device),
+        args=_tensor(candidates.args, device),
+        windows=_tensor(candidates.windows, device),
+        allowed=_tensor(candidates.allowed, device),
+        heads=_tensor(layout.heads, device) if needs_parse else None,
+        span_windows=_tensor(candidates.span_windows, device),
+    )
+
+
+def _make_gold(answers: TrainingBatch, device: torch.device) -> Gold:
+    bags = None
+    if answers.bags:
+        bags = Bags(
+            ids=_tensor(answers.bags.ids, device),
+            columns=_tensor(answers.bags.columns, device),
+            strategy=answers.bags.strategy,
+        )
+    return Gold(
+        classes=_tensor(answers.classes, device),
+        bags=bags,
+        span_types=_tensor(answers.span_types, device),
+    )
+
+
+def _tensor(array: np.ndarray | None, device: torch.device) -> Any:
+    return None if array is None else torch.as_tensor(array, device=device)
+
+
+def _to_numpy(candidates: Candidates, prediction: Prediction) -> ScoredCandidates:
+    span_types = prediction.span_types
+    return ScoredCandidates(
+        candidates,
+        scores=prediction.scores.cpu().numpy(),
+        predicted=prediction.predicted.cpu().numpy(),
+        span_types=None if span_types is None else span_types.cpu().numpy(),
+    )

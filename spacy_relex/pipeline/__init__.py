@@ -1,0 +1,1 @@
+"""The spaCy components, with their set-up checks and saved files."""

@@ -1,0 +1,187 @@
+"""The `zero_shot_relation_extractor` pipeline component."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+import numpy as np
+import srsly
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+from thinc.util import get_torch_default_device
+
+from ..candidates.batch import Candidates, ScoredCandidates
+from ..candidates.builder import CandidateBuilder
+from ..candidates.decisions import check_threshold
+from ..doc.spans import entity_type
+from ..models.entailment import Entailment, EntailmentQuery
+from ..models.transformer import require_extra
+from ..models.transformer.untrusted import check_files, check_saved_model
+from ..util.errors import RelexError
+from ..util.escaping import unescape
+from ..util.files import parse_json, read_text
+from .base import BaseExtractor, ExtractorSettings
+from .callers import is_overridden
+from .checks import require_entity_types
+from .descriptions import make_schema, parse_descriptions
+
+THRESHOLD = 0.5
+
+
+class ZeroShotExtractor(BaseExtractor, Pipe):
+    """Finds relations from descriptions alone: one holds if the text entails a template of it.
+
+    The model loads on first use. The other settings are those of `relation_extractor`. By default,
+    a
+    pair lies in one sentence, at most 64 tokens apart, and needs a score of 0.5.
+
+    Settings:
+        relations: The fields of a `Description` for each label.
+        model: An entailment model on the Hugging Face hub, or a folder. Its config must name a
+            class that starts with "entail".
+        bfloat16: Run the model in bfloat16, which is faster on a processor that has it.
+
+    Example:
+        >>> relations = {"works_for": {"templates": "{head} works for {tail}.", "head": "PERSON"}}
+        >>> config = {"relations": relations, "model": "cross-encoder/nli-MiniLM2-L6-H768"}
+        >>> nlp = spacy.load("pipeline", exclude=["relation_extractor"])
+        >>> pipe = nlp.add_pipe("zero_shot_relation_extractor", config=config)
+        >>> [relation.args for relation in nlp("Bob is an engineer at Acme.")._.relations]
+        [(Bob, Acme)]
+    """
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        settings: ExtractorSettings,
+        *,
+        relations: dict[str, Any],
+        model: str,
+        bfloat16: bool,
+    ) -> None:
+        require_extra()
+        BaseExtractor.__init__(self, nlp, name, settings)
+        self.model_name, self.bfloat16 = model, bfloat16
+        # The model may be loaded in another thread, where thinc has forgotten the chosen device.
+        self.device = get_torch_default_device()
+        self.descriptions = parse_descriptions(unescape(relations))
+        undirected = (label for label, each in self.descriptions.items() if each.symmetric)
+        self.symmetric = sorted({*self.symmetric, *undirected})
+        self.schema = make_schema(self.descriptions, self.symmetric, self.overrides)
+        check_threshold(self.threshold, self.schema)
+        self._saved: Path | None = None
+        self._checked_vocab: int | None = None
+
+    @property
+    def builder(self) -> CandidateBuilder:
+        """What turns a batch's spans into candidates, under the present settings."""
+        return CandidateBuilder(
+            self.schema,
+            spans_key=self.spans_key,
+            entity_labels=self.entity_labels,
+            suggester=self.suggester,
+        )
+
+    @cached_property
+    def entailment(self) -> Entailment:
+        """The model, which is loaded on first use."""
+        return Entailment(self._saved or self.model_name, self.bfloat16, self.device)
+
+    def settings(self) -> dict[str, Any]:
+        """The shared settings, and the descriptions."""
+        relations = {label: each.model_dump() for label, each in self.descriptions.items()}
+        listed = [label for label in self.symmetric if not self.descriptions[label].symmetric]
+        return super().settings() | {"relations": relations, "symmetric": listed}
+
+    def predict(self, docs: Iterable[Doc]) -> ScoredCandidates | None:
+        """Score the candidates of a batch, without changing its Docs. None if there are none."""
+        docs = list(docs)
+        if docs and self._checked_vocab != id(docs[0].vocab):
+            require_entity_types(self.find_host(), self.builder)
+            self._checked_vocab = id(docs[0].vocab)
+        return super().predict(docs)
+
+    def score_batch(self, candidates: Candidates) -> ScoredCandidates:
+        """Give each class the highest probability of entailment among its templates."""
+        cells, queries = self._make_queries(candidates)
+        scores, allowed = (
+            np.zeros(candidates.allowed.shape, np.float32),
+            np.zeros_like(candidates.allowed),
+        )
+        if queries:
+            np.maximum.at(scores, tuple(np.transpose(cells)), self.entailment(queries))
+            allowed[tuple(np.transpose(cells))] = True
+        scores = self._weaken_reverse(scores)
+        return ScoredCandidates(replace(candidates, allowed=allowed), scores, scores >= THRESHOLD)
+
+    def _make_queries(
+        self, candidates: Candidates
+    ) -> tuple[list[tuple[int, int]], list[EntailmentQuery]]:
+        """A query for each template of each allowed class, and the (row, column) that it scores."""
+        layout, cells, queries = candidates.layout, [], []
+        for row, column in np.argwhere(candidates.allowed).tolist():
+            label, order = self.schema.classes[column]
+            args = [layout.spans[candidates.args[row, at]] for at in order]
+            window = layout.span(*candidates.windows[row])
+            description = self.descriptions[label]
+            for head, tail in (args, args[::-1]) if label in self.symmetric else (args,):
+                if description.takes(
+                    *(entity_type(arg, self.entity_labels) for arg in (head, tail))
+                ):
+                    for hypothesis in description.hypotheses(head, tail):
+                        cells.append((row, column))
+                        queries.append(EntailmentQuery(window, args, hypothesis))
+        return cells, queries
+
+    def _weaken_reverse(self, scores: np.ndarray) -> np.ndarray:
+        """Multiply a label's weaker direction by the chance that its stronger one is false.
+
+        Entailment models often accept "A owns B" and "B owns A" alike.
+        """
+        others = [self.schema.class_id(label, order[::-1]) for label, order in self.schema.classes]
+        return np.where(scores < scores[:, others], scores * (1 - scores[:, others]), scores)
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        """Save the model in a folder, so that the pipeline loads without the hub."""
+        if not (self._saved and self._saved.resolve() == Path(path, "model").resolve()):
+            self.entailment.save(Path(path, "model"))
+        Path(path, "meta.json").write_text(json.dumps({"model": self.model_name}), encoding="utf-8")
+        self.save_config(Path(path))
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        """Use the saved model, unless the caller of `spacy.load` has overridden `model`."""
+        meta = parse_json(read_text(Path(path, "meta.json")), Path(path, "meta.json"))
+        if meta["model"] == self.model_name:
+            self._saved = check_saved_model(Path(path, "model").absolute())
+        elif not is_overridden(self.name, "model"):
+            raise RelexError(
+                f"{path}: the pipeline was saved with the model {meta['model']}, but its config "
+                f"names {self.model_name}. To use that, override components.{self.name}.model "
+                "in spacy.load."
+            )
+        return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        """The model's files as bytes, so that the pipeline loads without the hub."""
+        self.update_config()
+        with TemporaryDirectory() as folder:
+            self.entailment.save(Path(folder))
+            files = {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+        return srsly.msgpack_dumps({"model": self.model_name, "files": files})
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        """Load what `to_bytes` gave. If that is empty or of another model, `model` is used."""
+        saved = srsly.msgpack_loads(bytes_data) if bytes_data else {}
+        if saved.get("model") == self.model_name:
+            check_files(saved["files"])
+            with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+                for name, content in saved["files"].items():
+                    Path(folder, name).write_bytes(content)
+                self.entailment = Entailment(Path(folder), self.bfloat16, self.device)
+        return self

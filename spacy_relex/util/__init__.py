@@ -1,0 +1,1 @@
+"""Errors, files and streams. Nothing here knows of relations."""

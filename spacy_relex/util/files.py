@@ -1,0 +1,116 @@
+"""Opening, reading and writing files, with errors that name the file."""
+
+import codecs
+import gzip
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from .errors import RelexError
+
+
+def open_text(path: Path, errors: str = "strict", newline: str | None = None) -> IO[str]:
+    """Open a UTF-8 file, which may be compressed with gzip."""
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    file = opener(path, "rt", encoding="utf-8-sig", errors=errors, newline=newline)
+    # Much of UTF-16 is valid UTF-8, and would be read as letters with nulls between them.
+    start = file.buffer.peek(2)[:2]
+    if start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) or b"\0" in start:
+        file.close()
+        raise RelexError(f"{path}: the file is in UTF-16, or isn't text. Save it as UTF-8.")
+    return file
+
+
+def read_numbered_lines(path: Path, errors: str = "strict") -> Iterator[tuple[int, str]]:
+    """The number and the text of each line that isn't blank, without its line ending."""
+    with reading(path), open_text(path, errors) as file:
+        for number, line in enumerate(file, 1):
+            if line.strip():
+                yield number, line.rstrip("\n")
+
+
+def read_lines(path: Path, errors: str = "strict") -> Iterator[tuple[str, str]]:
+    """The place (`file:line`) and the text of each line that isn't blank."""
+    return ((f"{path}:{number}", line) for number, line in read_numbered_lines(path, errors))
+
+
+def read_text(path: Path, newline: str | None = None) -> str:
+    """The whole text of a UTF-8 file. With `newline=""`, its line endings are kept."""
+    with reading(path), open_text(path, newline=newline) as file:
+        return file.read()
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn a failure to read or decode a file into a `RelexError` that names it."""
+    try:
+        yield
+    except OSError as error:
+        raise RelexError(f"{path}: {error.strerror or error}") from None
+    except (EOFError, zlib.error, zipfile.BadZipFile):
+        raise RelexError(f"{path}: the file is damaged.") from None
+    except UnicodeDecodeError:
+        raise RelexError(f"{path}: the file isn't UTF-8 text. Save it as UTF-8.") from None
+
+
+def parse_json(text: str, path: Path | str, line: int = 1) -> Any:
+    """Parse JSON that starts at this line of a file. An error names the file's line."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"{path}:{line + error.lineno - 1}"
+        raise RelexError(f"{place}: broken JSON in column {error.colno}: {error.msg}") from None
+
+
+def parse_json_line(place: str, line: str) -> dict[str, Any]:
+    """Parse one line of JSON Lines, which must be an object. `place` is `file:line`."""
+    path, _, number = place.rpartition(":")
+    value = parse_json(line, path, int(number))
+    if not isinstance(value, dict):
+        raise RelexError(f"{place}: each line must be a JSON object.")
+    return value
+
+
+def read_json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The place and the object of each line of a JSON Lines file."""
+    return ((place, parse_json_line(place, line)) for place, line in read_lines(path))
+
+
+def check_outputs(
+    inputs: Iterable[Path | None],
+    outputs: Iterable[Path | None],
+    suffixes: Collection[str],
+    overwrite: bool,
+) -> list[Path]:
+    """Refuse outputs that would destroy something. Return those that aren't None."""
+    taken = {path.resolve() for path in inputs if path}
+    paths = [path for path in outputs if path]
+    for path in paths:
+        if path.suffix.lower() not in suffixes:
+            raise RelexError(f"{path}: the output's name must end in {' or '.join(suffixes)}.")
+        if path.resolve() in taken:
+            raise RelexError(f"{path} is already an input or an output. Choose another name.")
+        if path.is_dir() or (not overwrite and path.exists() and path.stat().st_size):
+            raise RelexError(f"{path} exists. Choose another name, or replace it with --force.")
+        taken.add(path.resolve())
+    return paths
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[Path]:
+    """A temporary file that takes the place of `path` only if all goes well."""
+    temporary = path.with_name(f".{path.stem}.{os.getpid()}.partial{path.suffix}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield temporary
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        raise RelexError(f"{path}: {error.strerror or error}") from None

@@ -1,1 +1,0 @@
-"""Relations from plain descriptions, by an entailment model (Sainz et al. 2021)."""

@@ -1,0 +1,119 @@
+"""Configs with a recogniser, on a base pipeline, and in other languages."""
+
+import contextlib
+
+import pytest
+import spacy
+from spacy.cli.debug_config import debug_config
+from spacy.cli.debug_data import debug_data
+from spacy.training.initialize import init_nlp
+
+from spacy_relex import RelexError
+from spacy_relex.corpus.reader import read_examples
+from spacy_relex.evaluation import evaluate
+from spacy_relex.presets import PRESETS, make_config
+from tests.helpers import SAMPLE, TOY, needs_sm, read, record, triples, write
+
+SMALL = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+def train_briefly(config, corpus, steps=2):
+    config["paths"].update(train=str(corpus), dev=str(corpus), transformer=SMALL)
+    nlp = init_nlp(config)
+    frozen = config["training"]["frozen_components"]
+    data = list(read_examples(corpus, nlp, annotate=frozen))
+    for _ in range(steps):
+        nlp.update(data, exclude=frozen)
+    return nlp
+
+
+@needs_sm
+@pytest.mark.parametrize(
+    "preset", ["fast", "cnn", "pcnn_bags", "aggcn", "joint_crf", "transformer"]
+)
+def test_a_base_pipeline_stays_as_it_is(preset, tmp_path):
+    config = make_config(preset, base="en_core_web_sm")
+    nlp = train_briefly(config, write(tmp_path / "a.jsonl", TOY))
+    base = spacy.load("en_core_web_sm")
+    texts = [each["text"] for each in read(SAMPLE / "dev.jsonl")][:20]
+    attrs = ["ORTH", "NORM", "TAG", "POS", "LEMMA", "HEAD", "DEP", "ENT_IOB", "ENT_TYPE"]
+    for ours, theirs in zip(nlp.pipe(texts), base.pipe(texts), strict=True):
+        assert ours.to_array(attrs).tolist() == theirs.to_array(attrs).tolist()
+    weights = nlp.config["training"]["score_weights"]
+    assert not any(weights[name] for name in ("tag_acc", "dep_las", "lemma_acc"))
+
+
+@pytest.mark.parametrize("preset", [name for name in PRESETS if name != "aggcn"])
+def test_every_preset_trains_with_a_recogniser_in_another_language(preset, tmp_path):
+    spacy.blank("de").to_disk(tmp_path / "base")
+    config = make_config(preset, train_ner=True, base=str(tmp_path / "base"))
+    nlp = train_briefly(config, write(tmp_path / "a.jsonl", TOY), 1)
+    assert (nlp.lang, nlp.pipe_names[-1], nlp.has_pipe("ner")) == ("de", "relation_extractor", True)
+    losses = nlp.update(list(read_examples(tmp_path / "a.jsonl", nlp)))
+    assert losses["ner"] > 0 and losses["relation_extractor"] > 0
+
+
+def test_what_a_language_lacks_is_named():
+    with pytest.raises(RelexError, match="download tr_core_news_lg"):
+        make_config("crcnn", lang="tr")
+    with pytest.raises(RelexError, match="has no parser"):
+        make_config("aggcn", base="blank:de")
+
+
+def test_overlapping_spans_get_a_span_categoriser(tmp_path):
+    nested = TOY[0].model_copy(deep=True)
+    nested.spans.append(nested.spans[0].model_copy(update={"end": 3, "label": "NAME"}))
+    corpus = write(tmp_path / "a.jsonl", [nested, *TOY[1:]])
+    nlp = train_briefly(make_config(train_ner=True, corpus=corpus), corpus, 80)
+    assert evaluate(nlp, corpus)["end_to_end"]["rel_strict_f"] == 1
+    doc = nlp(nested.text)
+    assert {"Ada", "Ada Byron"} <= {span.text for span in doc.spans["sc"]}
+
+
+def test_an_untrained_span_categoriser_floods_no_extractor(tmp_path):
+    nested = record("[Ada|PERSON] joined [Acme|ORG].", ("works_for", 0, 1))
+    nested.spans.append(nested.spans[0].model_copy(update={"end": 10}))
+    corpus = write(tmp_path / "a.jsonl", [nested])
+    doc = train_briefly(make_config(train_ner=True, corpus=corpus), corpus, 0)("a b c d")
+    assert len(doc.spans["sc"]) == 0
+
+
+@pytest.mark.parametrize("options", [{}, {"train_ner": True}, {"bags": True}])
+def test_spacys_debug_commands_take_our_configs(options, tmp_path, capsys):
+    make_config(**options).to_disk(tmp_path / "a.cfg", interpolate=False)
+    paths = {f"paths.{name}": str(SAMPLE / f"{name}.jsonl") for name in ("train", "dev")}
+    debug_config(tmp_path / "a.cfg", overrides=paths)
+    with contextlib.suppress(SystemExit):  # It finds the sample too small.
+        debug_data(tmp_path / "a.cfg", config_overrides=paths, silent=False)
+    output = capsys.readouterr().out
+    assert "Config is valid" in output and "Corpus is loadable" in output
+
+
+def with_rulers_base(tmp_path, **patterns):
+    base = spacy.blank("en")
+    base.add_pipe("entity_ruler").add_patterns(
+        [{"label": label, "pattern": name} for label, names in patterns.items() for name in names]
+    )
+    base.to_disk(tmp_path / "base")
+    return make_config(base=str(tmp_path / "base"))
+
+
+def test_a_bases_labels_are_mapped_to_the_corpuss_and_saved(tmp_path):
+    firms = {"ORG": ["Acme", "Umbra"], "FIRM": ["Initech", "Hooli", "Vandelay"]}
+    config = with_rulers_base(tmp_path, PER=["Ada Byron", "Bob"], DATE=["May"], **firms)
+    train_briefly(config, write(tmp_path / "a.jsonl", TOY), 60).to_disk(tmp_path / "model")
+    nlp = spacy.load(tmp_path / "model")
+    assert nlp.get_pipe("relation_extractor").entity_labels == {"PER": "PERSON", "FIRM": "ORG"}
+    assert triples(nlp("Initech hired Bob.")) == [("works_for", "Bob", "Initech")]
+
+
+def test_two_types_under_one_label_of_the_base_become_one(tmp_path):
+    config = with_rulers_base(tmp_path, NAME=["Ada Byron", "Bob", "Acme", "Initech", "Hooli"])
+    nlp = train_briefly(config, write(tmp_path / "a.jsonl", TOY), 0)
+    assert nlp.get_pipe("relation_extractor").entity_labels == {"NAME": "ORG", "PERSON": "ORG"}
+
+
+def test_a_type_that_the_base_never_finds_is_refused(tmp_path):
+    config = with_rulers_base(tmp_path, ORG=["Acme", "Initech"])
+    with pytest.raises(RelexError, match="2 of 4 relations need the entity types 'PERSON'"):
+        train_briefly(config, write(tmp_path / "a.jsonl", TOY))
