@@ -68,8 +68,7 @@ def accept(
     """The row and the column of each accepted relation, in arrays of (candidates, classes).
 
     Prediction and threshold tuning both decide by this function. For a label without a threshold,
-    the
-    model's own choice in `predicted` holds.
+    the model's own choice in `predicted` holds.
     """
     accepted = predicted
     if threshold is not None:

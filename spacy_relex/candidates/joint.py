@@ -98,8 +98,7 @@ class JointCandidateBuilder(CandidateBuilder):
         """Join tagged units into entities, and the pairs of their units into one candidate.
 
         Two entities of several tokens have a score for each pair of their tokens. The candidate
-        between
-        them gets the mean of those.
+        between them gets the mean of those.
         """
         old, tags = scored.candidates, scored.span_types
         assert tags is not None

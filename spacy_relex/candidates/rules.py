@@ -12,7 +12,7 @@ from ..util.escaping import unescape
 
 Setup = Literal["given", "table", "tokens"]
 
-# A wider window multiplies the candidates, so a few gold relations aren't enough to earn one.
+# The rules cover these shares of the gold relations. The last few would multiply the candidates.
 SENTENCES_QUANTILE = 0.98
 DISTANCE_QUANTILE = 0.995
 # A small corpus understates how far apart arguments can be.

@@ -77,7 +77,7 @@ def _read_bags(
 
 
 def bag_docs(docs: Iterable[Doc], max_size: int) -> Iterator[Doc]:
-    """A Doc for each set of entities, made of the sentences that instance them, in random order."""
+    """A Doc for each set of entities, made of the sentences that mention them, in random order."""
     bags: dict[tuple[str, ...], Bag] = defaultdict(Bag)
     for doc in docs:
         for instance in _instances(doc):

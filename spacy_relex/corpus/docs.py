@@ -162,7 +162,7 @@ def _split_tokens(doc: Doc, cuts: Iterable[int]) -> Doc:
                 head = (doc[i], 0) if doc[i].head.i == i else doc[i].head
                 retokenizer.split(doc[i], pieces, [head] + [(doc[i], 0)] * (len(pieces) - 1))
         return doc
-    # Splitting in place would set heads, and with them a sentence boundary at every token.
+    # `retokenizer.split` would give this unparsed Doc heads, making every token a sentence.
     words, spaces = [], []
     for token in doc:
         pieces = _cut(token.text, inside.get(token.i, ()))

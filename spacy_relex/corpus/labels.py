@@ -45,7 +45,7 @@ def find_negative_labels(records: Sequence[Record]) -> set[str]:
     labels = {relation.label for record in records for relation in record.relations}
     negative = {label for label in labels if read_verdict(label) is False}
     others = labels - negative
-    # Beside a no, every label must be a yes, or every label a name.
+    # "0" means no relation beside "1" or beside named labels, but beside "2" it may be a class.
     is_clear = all(map(read_verdict, others)) or all(
         read_verdict(label) is None and read_number(label) is None for label in others
     )

@@ -42,7 +42,7 @@ class OffsetConvention(NamedTuple):
 
     @property
     def moves_all(self) -> bool:
-        """Whether it differs from plain convention also in ASCII text without line breaks."""
+        """Whether it differs from plain offsets also in ASCII text without line breaks."""
         return self.from_one or self.inclusive
 
     def convert(self, text: str, start: int, end: int) -> Range:
@@ -57,14 +57,14 @@ class OffsetConvention(NamedTuple):
         return start, end
 
 
-#: How far an edit of the text is taken to have moved a span.
+#: A mention that isn't at its offsets is first looked for within this many characters.
 DRIFT = 5
 #: How well a span fits. Annotators often catch a space with their selection.
 MISFIT, WITH_SPACE, EXACT = 0, 1, 2
 #: How a file counts is told from this many of its spans, spread evenly.
 SAMPLE = 2000
 PLAIN, UTF16 = OffsetConvention(), OffsetConvention(utf16=True)
-#: The simplest come first, and of those the ones that only move some offsets.
+#: Every convention, from the plainest to the least likely, which is the order they are tried in.
 CONVENTIONS = sorted(
     starmap(OffsetConvention, product([False, True], [None, 2, 1], [False, True], [False, True])),
     key=lambda convention: (sum(map(bool, convention)), convention.from_one, convention.inclusive),

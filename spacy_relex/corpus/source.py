@@ -14,7 +14,7 @@ from .report import Report
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
-#: A JSON object, after its place.
+#: The file and line of a JSON object, and the object.
 Item = tuple[str, dict[str, Any]]
 
 

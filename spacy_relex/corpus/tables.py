@@ -90,7 +90,7 @@ def read_rows(
 def _split_rows(
     lines: Iterator[str], separator: str, n_columns: int
 ) -> Iterator[tuple[int, list[str] | csv.Error]]:
-    """Each row after its line's number. The lines that a stray quote swallows are read again."""
+    """Each row's line number and cells. The lines that a stray quote swallows are read again."""
     taken: list[str] = []
     returned: list[str] = []
 

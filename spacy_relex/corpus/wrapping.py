@@ -29,7 +29,7 @@ def find_wrap_width(lines: Sequence[Line]) -> int | None:
     cut = [(text, following) for text, following in followed if not SENTENCE_END.search(text)]
     if not cut or not any(map(SENTENCE_END.search, texts)):
         return None
-    # One long address or table row mustn't set the width.
+    # The 90th percentile, so that one long address or table row doesn't set the width.
     width = sorted(map(len, texts))[len(texts) * 9 // 10]
     if cut[0][0] == lines[0][1] and not _is_full(*cut[0], width):
         del cut[0]  # A title.

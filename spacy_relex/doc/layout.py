@@ -36,8 +36,7 @@ class Layout:
     """A batch of Docs laid end to end, with its words, sentences and spans as plain arrays.
 
     A *position* counts the words of the whole batch. A word is any token but white space, so a
-    model
-    never counts white space as a distance or sees it as a neighbour.
+    model never counts white space as a distance or sees it as a neighbour.
 
     Args:
         docs: The batch.
@@ -151,7 +150,7 @@ class Layout:
         starts = np.append(self.sentence_marks == 1, True)
         starts[self.text_starts] = True
         is_stop, is_punct = self._find_full_stops(), self._words(IS_PUNCT) == 1
-        # Among these, a full stop and the word after it are neighbours, whatever quotes intervene.
+        # Other punctuation is skipped, so that a closing quote doesn't hide the next word.
         relevant = np.flatnonzero(is_stop | starts[:-1] | ~is_punct)
         stops, found = relevant[:-1], relevant[1:]
         is_start = is_stop[stops] & ~is_punct[found] & (self.sentence_marks[found] == 0)
@@ -171,8 +170,7 @@ class Layout:
         """Whether each of these full stops belongs to an abbreviation, and so ends no sentence.
 
         It does if the language lists the word. It does too if the next word is in lower case, in a
-        text
-        that otherwise uses capitals.
+        text that otherwise uses capitals.
         """
         orths = self._words(ORTH)[stops]
         is_listed = np.isin(orths, _abbreviations(self.docs[0].vocab.lang))

@@ -181,8 +181,7 @@ def _reported(
     """Pass the results on, and report their failures.
 
     Failures are held back until one text has succeeded. If none does, the set-up is at fault, and
-    the
-    user gets one error instead of one for each text.
+    the user gets one error instead of one for each text.
     """
     held: list[ChunkResult] = []
     with progress_bar("Extracting") as bar:

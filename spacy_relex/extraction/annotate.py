@@ -29,10 +29,11 @@ from ..pipeline.white_space import pipe_words
 from ..util.errors import RelexError, at
 from ..util.streams import batches
 
-#: spaCy keeps every word that it sees, which is quick. Beyond this many, a batch forgets its own.
+#: spaCy's vocabulary keeps every word it sees. After this many new ones, each batch runs in a
+#: memory zone, which frees its words again but is slower.
 MAX_NEW_STRINGS = 100_000
 
-#: A shard's number, and how many of its records lie behind.
+#: A place in the input: a shard's number, and how many of its records have been read.
 Position = tuple[int, int]
 
 

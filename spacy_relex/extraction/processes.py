@@ -23,7 +23,7 @@ def run_locally(
     if n_process == 1:
         yield from map(annotator, chunks)
         return
-    # Lines travel between processes many times as fast as the Docs that nlp.pipe would send.
+    # This pool returns plain values. `nlp.pipe(n_process=...)` would send Docs, far more slowly.
     with closing(_Processes(annotator, n_process)) as pool:
         yield from run_in_order(pool, chunks)
 

@@ -8,7 +8,8 @@ from typing import Protocol
 from ..util.errors import RelexError
 from .annotate import Chunk, ChunkResult
 
-#: Halving a chunk down to one deadly record takes fewer. More mean that no record is to blame.
+#: Finding the one record that kills workers, by halving its chunk, takes fewer deaths than this.
+#: So after this many in a row, the cause lies elsewhere.
 MAX_DEATHS_IN_A_ROW = 20
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 from spacy.tokens import Span
 
 Value = TypeVar("Value")
-#: What spaCy's English recognisers take into a name.
+#: A leading "the" and a possessive, which spaCy's English recognisers often include in a span.
 TRIMMINGS = re.compile(r"^the | ?['’]s?$")
 
 

@@ -23,8 +23,7 @@ class GraphEncoder(nn.Module):
     """Blocks of graph convolutions over a window's tokens.
 
     The first block runs on the given arcs. Later ones run on a full graph that attention weights,
-    or
-    with no heads on the same arcs.
+    or with no heads on the same arcs.
     """
 
     def __init__(
@@ -114,8 +113,7 @@ class AGGCN(Network):
         """Each token's head, with each sentence's root hung from the root of the one before.
 
         That links the trees of a window of several sentences. It links different Docs too, which
-        does no
-        harm, since arcs that leave a window are never used.
+        does no harm, since arcs that leave a window are never used.
         """
         steps = torch.arange(n_tokens, device=batch.args.device)
         if not self.needs_parse:

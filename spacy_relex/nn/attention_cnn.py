@@ -74,7 +74,7 @@ class AttentionCNN(Network):
         logits = nn.functional.embedding(cells.positions, tokens) @ queries.transpose(1, 2)
         lengths = (~cells.is_padding).sum(1)[:, None, None]
         weights = attend(logits, cells.is_padding) * lengths
-        # Padding must stay a copy of the last cell.
+        # Padding gets the last token's weight, so that it still can't win the maximum.
         steps = cells.positions - cells.positions[:, :1]
         first, second = weights.gather(1, steps.unsqueeze(2).expand(-1, -1, 2)).split(1, 2)
         if self.fusion == "concatenation":

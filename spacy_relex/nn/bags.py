@@ -30,8 +30,7 @@ def merge_bags(logits: Tensor, gold: Tensor, bags: Bags) -> tuple[Tensor, Tensor
     """Pool the candidates' logits, and return one row of logits and gold for each bag and label.
 
     Selective attention weights the sentences' features. The classifier is linear, so weighting
-    their
-    logits is the same, and works with every network.
+    their logits is the same, and works with every network.
     """
     logits = torch.cat([logits.gather(1, bags.columns), logits[:, -1:]], 1)
     counts = logits.new_zeros(int(bags.ids.max()) + 1, gold.shape[1])

@@ -58,7 +58,7 @@ class CNN(Network):
 
     def pool(self, cells: Cells) -> Tensor:
         """Each filter's maximum over the window. -> (pairs, filters)"""
-        # Bias and activation keep the order of values, so they can wait until after the maximum.
+        # Bias and activation are monotonic, so they can be applied after the maximum, cheaply.
         return self.convolution.activation(max_over_tokens(cells.values) + self.bias)
 
 

@@ -29,10 +29,11 @@ class Cells(NamedTuple):
 
     Shorter windows are padded by repeating their last cell, so a maximum needs no mask.
 
-    values: (pairs, length, filters)
-    positions: (pairs, length) The token that each cell is centred on.
-    is_padding: (pairs, length)
-    args: (pairs, 2, 2) The arguments' ranges.
+    Attributes:
+        values: (pairs, length, filters)
+        positions: (pairs, length) The token that each cell is centred on.
+        is_padding: (pairs, length)
+        args: (pairs, 2, 2) The arguments' ranges.
     """
 
     values: Tensor
@@ -176,8 +177,7 @@ def find_repeats(vectors: Tensor) -> tuple[Tensor, Tensor] | None:
     """The distinct rows and which of them each row is, or None if under half are repeats.
 
     An encoder that only looks words up repeats a row for each repeated word, and the convolution
-    then
-    needs to multiply it only once. Rows are grouped by a checksum, and then compared in full.
+    then needs to multiply it only once. Rows are grouped by a checksum, and then compared in full.
     """
     checksums = vectors @ torch.arange(1, vectors.shape[1] + 1, dtype=vectors.dtype).sin()
     distinct, copies = checksums.unique(return_inverse=True)

@@ -119,7 +119,7 @@ class JointClassifier(Predictor):
         type_logits, logits = self(tokens, batch)
         chain = self.objective.chain(type_logits)
         paths = self.objective.path_loss(chain, logits, batch.args, gold.classes, gold.span_types)
-        # A span that has no partner is typed by its own logits, so they must hold up alone.
+        # A span that is in no pair is typed by its own logits alone, so they get a loss too.
         return paths.sum() / max(len(batch), 1) + functional.cross_entropy(
             type_logits, gold.span_types
         )

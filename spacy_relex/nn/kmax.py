@@ -16,7 +16,7 @@ def k_max(values: Tensor, origins: Tensor, lengths: Tensor, step: int, k: int) -
         distinct, rows = origins.unique(return_inverse=True)
         longest = max(int(lengths.max()), 1)
         sweep = distinct.unsqueeze(1) + step * torch.arange(longest, device=values.device)
-        # Ranks, unlike values, tell which token they belong to.
+        # The sweep compares ranks instead of values, since a rank leads back to its token.
         order = values[sweep.clamp(0, len(values) - 1)].transpose(1, 2).argsort(dim=2, stable=True)
         steps = torch.arange(longest, device=values.device).expand_as(order)
         ranks = torch.empty_like(order).scatter_(2, order, steps)
@@ -29,7 +29,7 @@ def k_max(values: Tensor, origins: Tensor, lengths: Tensor, step: int, k: int) -
             chosen = order[rows.unsqueeze(1), filters, best[rows, :, last].clamp(min=0)]
             place = origins.unsqueeze(1) + step * chosen
             places.append(place.masked_fill_(lengths.unsqueeze(1) <= nth, len(values)))
-            # At each token, the loser against the best so far goes on to the next round.
+            # Take each prefix's maximum out, so that the next round finds its next largest value.
             ranks = torch.minimum(ranks, torch.nn.functional.pad(best[:, :, :-1], (1, 0), value=-1))
 
         for end in range(1, k):  # For so few values, this is far quicker than `sort`.

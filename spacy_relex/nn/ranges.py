@@ -30,8 +30,7 @@ def length_chunks(
     """Group rows of like length, so that little padding is needed.
 
     `lengths` must be sorted from the longest down. Each group is a slice of them, and comes with
-    its
-    longest length. Padded to that, it has at most `max_size` items, and no row is shorter than
+    its longest length. Padded to that, it has at most `max_size` items, and no row is shorter than
     `least_share` of it.
     """
     start = 0

@@ -140,7 +140,7 @@ class Drawing:
                 f'<path d="{path}" fill="none" stroke="{ink}"{dashes}/>{marks}'
                 f"{_label(start, end, y - 3, caption, HALO)}</g>"
             )
-        # Lower arcs come last, so that their captions cover the legs that pass them.
+        # Lower arcs are drawn last, so that the legs of higher ones don't cross their captions.
         return shapes[::-1], top
 
     def _legs(

@@ -14,7 +14,7 @@ from .components import sets_spans
 
 #: The recogniser reads about this many tokens of the corpus.
 SAMPLE_TOKENS = 30_000
-#: A label and a type correspond if at least this share of the one's spans are the other's.
+#: A recogniser's label is mapped to a corpus's type if at least this share of its spans have it.
 LEAST_SHARE = 0.25
 #: Training stops if more than this share of the relations need a type that nothing produces.
 MAX_LOST_SHARE = 0.1
@@ -68,7 +68,7 @@ def _match(
     types_of: dict[str, Counter[str]] = defaultdict(Counter)
     labels_of: dict[str, Counter[str]] = defaultdict(Counter)
     for spans, annotation in zip(found, sample, strict=True):
-        # Recognisers disagree on titles and articles, so the last character stands for a span.
+        # Spans often differ in a leading "the" or "Mr.", so their last characters are matched.
         gold = {at: each.label_ for each in annotation.spans for at in _characters(each)}
         for span in spans:
             if kind := gold.get(span.end_char - 1) or gold.get(span.start_char):
@@ -82,7 +82,7 @@ def _match(
         [(kind, count)] = types_of[label].most_common(1)
         if count >= LEAST_SHARE * n_found[label]:
             mapping[label] = given.get(kind, kind)
-    # Where one label covers two of the corpus's types, the model must take those for one.
+    # If the recogniser has one label for two of the corpus's types, the two are merged.
     for kind in sorted(labels_of.keys() - given.keys()):
         [(label, count)] = labels_of[kind].most_common(1)
         is_produced = any(mapping.get(each, each) == kind for each in offered)

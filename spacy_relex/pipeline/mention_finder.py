@@ -39,10 +39,8 @@ class MentionFinder(Pipe):
     """Sets `doc.ents` the way that `spacy-relex label --kb` found the mentions for a corpus.
 
     That is with a recogniser, which is saved inside it, or else by matching the names in the table
-    of
-    facts. A mention of one of the names gets that name's `kb_id`. Entities that are already set
-    stay.
-    `init-config --bags` adds it.
+    of facts. A mention of one of the names gets that name's `kb_id`. Entities that are already set
+    stay. `init-config --bags` adds it.
 
     Example:
         >>> from spacy_relex.pipeline.mention_finder import EntityName

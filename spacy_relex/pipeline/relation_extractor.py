@@ -36,7 +36,7 @@ from .base import BaseExtractor, ExtractorSettings
 from .checks import EncoderCheck, find_encoder
 from .entity_mapping import derive_entity_labels
 
-#: A new model that has been shown this many examples and no relation stops the training.
+#: Training stops if a new model has seen this many examples, and none had a relation.
 MAX_EXAMPLES_WITHOUT_RELATIONS = 1000
 
 

@@ -37,8 +37,7 @@ class ZeroShotExtractor(BaseExtractor, Pipe):
     """Finds relations from descriptions alone: one holds if the text entails a template of it.
 
     The model loads on first use. The other settings are those of `relation_extractor`. By default,
-    a
-    pair lies in one sentence, at most 64 tokens apart, and needs a score of 0.5.
+    a pair lies in one sentence, at most 64 tokens apart, and needs a score of 0.5.
 
     Settings:
         relations: The fields of a `Description` for each label.

@@ -29,7 +29,7 @@ from .knowledge import KnowledgeBase, read_facts
 from .output import corpus_writer
 
 MAX_DISTANCE = 64
-#: So that negatives are found also before the first fact is.
+#: The quota of negatives starts as if this many facts had been found, so the first texts give some.
 FREE_NEGATIVES = 20
 
 
@@ -67,12 +67,12 @@ class Labeller:
     found: set[tuple[str, str, str]] = field(default_factory=set)
     n_positive: int = 0
     n_negative: int = 0
-    #: Mentions of facts that stay unknown, as their pair and their text are on different split.
+    #: Mentions of facts that stay unknown, as their pair and their text are on different sides.
     n_withheld: int = 0
     names_seen: set[str] = field(default_factory=set)
 
     def __call__(self, records: Iterable[Record]) -> Iterator[tuple[int, Record]]:
-        """Each text that has a labelled pair, after its side."""
+        """The side, `TRAIN` or `DEV`, and the record of each text that has a labelled pair."""
         recogniser = self.nlp if recognisers(self.nlp) else None
         finder = MentionFinder(self.nlp).configure(self.knowledge.names, recogniser)
         rules = Rules(

@@ -65,7 +65,7 @@ def read_corpus(
     if name not in FORMATS:
         raise RelexError(f"There is no format {format!r}. The formats are {listing(FORMATS, 99)}.")
     records = list(checked(progress(FORMATS[name].read(source), "Reading")))
-    # Our own files list their negatives apart, so there each label is meant as one.
+    # Our own formats list negatives under "unrelated", so there a label such as "0" is a real one.
     if no_relation or name not in ("jsonl", "spacy"):
         mark_unrelated(records, no_relation or find_negative_labels(records), source.report)
     return records

@@ -9,7 +9,7 @@ from ..source import Source
 from ..tables import plain_heading
 
 LABEL_STUDIO_ADVICE = "drops relations. Export the project as JSON, in full"
-#: What a file that starts like this is.
+#: The error for a file whose beginning matches each pattern.
 SIGNATURES = {
     r"PAR1": "this is a Parquet file, which isn't read as a corpus. Save it as CSV",
     r"(?s)PK\x03\x04.*(xl/|opendocument)|\ufffd+\x11": "this is a spreadsheet. Save it as CSV",

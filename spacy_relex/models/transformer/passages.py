@@ -68,7 +68,8 @@ class Passages:
             limit = furthest(start, n_pieces, self.encoder.max_pieces)
             full = furthest(start, n_bytes, self.max_bytes)
             if start < done:
-                # Taking twice the window keeps a word from being read once for each that holds it.
+                # An overlapping passage is made twice as long as its window. Otherwise each window
+                # would get its own passage, and each word would be encoded many times.
                 full = max(full, 2 * end - start)
             while index < len(windows) and windows[index][1] <= max(end, min(full, limit)):
                 end = max(end, windows[index][1])
@@ -89,7 +90,8 @@ class Passages:
             if far_end - start <= max_tokens and n_pieces[far_end] - n_pieces[start] <= max_pieces:
                 yield start, far_end
                 continue
-            # Such a window is narrowed around its arguments, so a sliding range holds it.
+            # These sentences are too long for one window, so `find_windows` narrows theirs around
+            # the arguments. Overlapping ranges of that size then hold every one of them.
             while start < end:
                 wanted = min(start + distance + 3 * step, far_end)
                 fitting = max(
