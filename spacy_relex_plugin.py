@@ -36,13 +36,24 @@ def shared_settings() -> dict[str, Any]:
     return Config().from_str(f"[settings]{SETTINGS}")["settings"]
 
 
-def default_config() -> dict[str, Any]:
-    """The default settings, with the model of the `fast` preset."""
+def preset_model(file: str, component: str) -> dict[str, Any]:
+    """A component's model in one of the presets' files, read without importing the package."""
     package = find_spec("spacy_relex")
     assert package and package.origin
-    preset = Config().from_disk(Path(package.origin).parent / "presets" / "fast.cfg")
-    own = {"bags": None, "overwrite_ents": False, "wrong_spans": 0.0, "assume_related": False}
-    return shared_settings() | own | {"model": preset["components"]["relation_extractor"]["model"]}
+    preset = Config().from_disk(Path(package.origin).parent / "presets" / f"{file}.cfg")
+    return preset["components"][component]["model"]
+
+
+def default_config() -> dict[str, Any]:
+    """The default settings, with the model of the `fast` preset."""
+    own = {
+        "bags": None,
+        "overwrite_ents": False,
+        "wrong_spans": 0.0,
+        "assume_related": False,
+        "soft_labels": False,
+    }
+    return shared_settings() | own | {"model": preset_model("fast", "relation_extractor")}
 
 
 def make_relation_extractor(
@@ -59,6 +70,7 @@ def make_relation_extractor(
     overwrite_ents: bool,
     wrong_spans: float,
     assume_related: bool,
+    soft_labels: bool,
     scorer: Callable | None,
 ) -> Callable:
     """The factory `relation_extractor`. `RelationExtractor` describes the settings."""
@@ -83,6 +95,7 @@ def make_relation_extractor(
         overwrite_ents=overwrite_ents,
         wrong_spans=wrong_spans,
         assume_related=assume_related,
+        soft_labels=soft_labels,
     )
 
 
@@ -131,6 +144,19 @@ def make_mention_finder(nlp: Language, name: str) -> Callable:
     from spacy_relex.pipeline.mention_finder import MentionFinder
 
     return MentionFinder(nlp, name)
+
+
+@Language.factory(
+    "entity_tagger",
+    assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
+    default_config={"model": preset_model("entity_tagger", "entity_tagger")},
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
+)
+def make_entity_tagger(nlp: Language, name: str, model: Model) -> Callable:
+    """The factory `entity_tagger`."""
+    from spacy_relex.pipeline.entity_tagger import EntityTagger, score_ents
+
+    return EntityTagger(nlp.vocab, model, name, scorer=score_ents)
 
 
 @Language.factory("hide_white_space")

@@ -31,6 +31,7 @@ SAVING = ["to_disk", "from_disk", "to_bytes", "from_bytes"]
 COMPONENTS = {
     "relation_extractor": "relation_extractor.RelationExtractor",
     "zero_shot_relation_extractor": "zero_shot.ZeroShotExtractor",
+    "entity_tagger": "entity_tagger.EntityTagger",
     "mention_finder": "mention_finder.MentionFinder",
     "hide_white_space": "white_space.hide_white_space",
     "restore_white_space": "white_space.restore_white_space",
@@ -59,6 +60,8 @@ PAGES = {
         "inspection.Inspection",
     ],
     "Jobs": [
+        "training.train",
+        "training.summary.TrainingResult",
         "presets.make_config",
         "evaluation.evaluate",
         "extraction.extract",

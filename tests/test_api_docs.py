@@ -14,7 +14,7 @@ import spacy_relex
 from scripts import api_docs
 from spacy_relex.corpus.reader import create_corpus
 from spacy_relex.models.embed import build_embed
-from tests.helpers import ROOT, TOY, write
+from tests.helpers import ROOT, SAMPLE, TOY, write
 
 NAMES = [name for names in api_docs.PAGES.values() for name in names]
 COMPONENTS = [f"pipeline.{name}" for name in api_docs.COMPONENTS.values()]
@@ -36,6 +36,7 @@ def files(saved, tmp_path_factory):
     nlp.add_pipe("entity_ruler", first=True).add_patterns(patterns)
     nlp.to_disk(folder / "pipeline")
     write(folder / "train.jsonl", TOY)
+    shutil.copy(SAMPLE / "dev.jsonl", folder / "sample.jsonl")
     (folder / "texts.txt").write_text(f"{TOY[0].text}\n{TOY[1].text}\n")
     (folder / "facts.csv").write_text("head,label,tail\nBob,works_for,Initech\n")
     (folder / "relations.yml").write_text('works_for:\n  templates: "{head} works for {tail}."')
@@ -65,7 +66,7 @@ def test_the_pages_are_up_to_date():
 
 def test_every_name_that_the_package_or_the_manual_shows_is_there():
     manual = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
-    shown = re.findall(r"`((?:\w+\.)+\w+)`", "".join(re.findall(r"(?m)\| [^|]* \|$", manual)[:11]))
+    shown = re.findall(r"`((?:\w+\.)+\w+)`", "".join(re.findall(r"(?m)\| [^|]* \|$", manual)[:12]))
     assert "weak.teaching.teach" in shown
     assert {*shown, *spacy_relex.__all__} <= set(NAMES)
     factories = api_docs.distribution("spacy-relex").entry_points.select(group="spacy_factories")

@@ -38,3 +38,14 @@ def draw_wrong_spans(annotation: GoldAnnotation, spans_key: str | None, rate: fl
             start = int(random.choice(starts))
             spans.append(Span(doc, start, min(start + len(span), len(doc)), span.label))
     return [span for span in spans if is_free[span.start : span.end].all()]
+
+
+def draw_labels(annotation: GoldAnnotation) -> None:
+    """Keep each relation with the probability of its score, and make the others negatives.
+
+    Over many steps, a cross-entropy then teaches the scores themselves.
+    """
+    relations = annotation.relations
+    annotation.relations = [each for each in relations if random.random() < each.score]
+    if not annotation.complete:
+        annotation.unrelated += [list(each.args) for each in relations]

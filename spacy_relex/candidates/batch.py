@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..doc.layout import Bools, Ints, Layout
+from .schema import Schema
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +16,7 @@ class Candidates:
 
     Attributes:
         layout: The batch's Docs and spans.
+        schema: What the classes stand for.
         span_types: (spans,) The type id of each span in the layout.
         args: (candidates, arity) Indices of spans. A pair is in text order. More arguments are
             sorted by entity type first.
@@ -24,6 +26,7 @@ class Candidates:
     """
 
     layout: Layout
+    schema: Schema
     span_types: Ints
     args: Ints
     windows: Ints

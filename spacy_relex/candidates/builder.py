@@ -87,6 +87,7 @@ class CandidateBuilder:
         windows = find_windows(layout, args, self.schema.rules.max_tokens)
         return Candidates(
             layout=layout,
+            schema=self.schema,
             span_types=span_types,
             args=args,
             windows=windows,

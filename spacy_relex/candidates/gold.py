@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
@@ -32,7 +32,7 @@ class GoldAnnotation:
         self.spans = [copy_span(span, self.doc) for span in spans]
         number = number_spans(spans)
         self.relations = [
-            Relation(tuple(self.spans[number(arg)] for arg in relation.args), relation.label)
+            replace(relation, args=tuple(self.spans[number(arg)] for arg in relation.args))
             for relation in relations
         ]
         self.unrelated = [[self.spans[number(arg)] for arg in args] for args in unrelated]

@@ -73,6 +73,7 @@ class JointCandidateBuilder(CandidateBuilder):
         alone = np.arange(len(layout.spans))[:, None]
         return Candidates(
             layout=layout,
+            schema=self.schema,
             # The model mustn't see types. It gets 1 for a given span, which is surely an entity.
             span_types=np.full(len(layout.spans), int(self.setup == "given")),
             args=args,

@@ -15,6 +15,7 @@ from .facts import facts
 from .init_config import init_config
 from .label import label
 from .render import render
+from .train import train
 
 app = typer.Typer(
     help="Relation extraction for spaCy.",
@@ -38,7 +39,7 @@ def _command(function: Callable[..., None]) -> None:
     app.command(cls=OptionalAddress if function is extract else None)(run)
 
 
-for _function in (convert, check, init_config, evaluate, extract, facts, label, render):
+for _function in (train, convert, check, init_config, evaluate, extract, facts, label, render):
     _command(_function)
 
 

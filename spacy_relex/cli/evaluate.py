@@ -14,6 +14,7 @@ from ..output.mistakes import mistakes_page
 from ..output.page import write_page
 from ..pipeline.components import symmetric_labels
 from ..pipeline.loading import load_pipeline
+from ..scoring.intervals import describe_interval
 from ..util.errors import RelexError
 from ..util.files import check_outputs, writing
 from .options import Code, Force, Gpu, Pipeline, import_code, use_gpu
@@ -80,11 +81,13 @@ def evaluate(
 
 def _show(title: str, scores: dict[str, Any]) -> None:
     totals = [
-        (name, f"{100 * value:.1f}") for name, value in scores.items() if isinstance(value, float)
+        (name, f"{100 * value:.1f}", describe_interval(scores.get(f"{name}_interval")))
+        for name, value in scores.items()
+        if isinstance(value, float)
     ]
     labels = [
         (label, *(f"{100 * row[column]:.1f}" for column in "prf"))
         for label, row in scores["rel_per_type"].items()
     ]
-    print(title, table(totals, aligns=("l", "r")), sep="\n", end="")
+    print(title, table(totals, aligns=("l", "r", "l")), sep="\n", end="")
     print(table(labels, header=("", "P", "R", "F"), aligns=("l", "r", "r", "r"), max_col=60))

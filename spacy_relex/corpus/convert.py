@@ -57,7 +57,35 @@ def convert(
         [5, 1]
     """
     paths = check_outputs([source], [output, dev], SUFFIXES, overwrite)
-    report, records = report or Report(), []
+    records = prepare_corpus(
+        source,
+        nlp,
+        report or Report(),
+        format=format,
+        columns=columns,
+        drop_labels=drop_labels,
+        no_relation=no_relation,
+        complete=complete,
+    )
+    parts = dict(zip(paths, split_records(records, dev_share) if dev else [records], strict=True))
+    for path, part in parts.items():
+        write_records(progress(part, "Writing"), path, nlp)
+    return parts
+
+
+def prepare_corpus(
+    source: Path,
+    nlp: Language,
+    report: Report,
+    *,
+    format: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    drop_labels: Collection[str] = (),
+    no_relation: Collection[str] = (),
+    complete: bool = False,
+) -> list[Record]:
+    """The records of a corpus, ready for training. The arguments are those of `convert`."""
+    records = []
     for record in read_corpus(source, format, report, columns, no_relation):
         with report.reading(record.place):
             if record.tokens is not None or len(record.text) > nlp.max_length:
@@ -77,10 +105,7 @@ def convert(
             report.doubtful["texts whose relations nobody annotated"].append(record.place)
     if not any(record.complete or record.unrelated for record in records):
         report.doubtful["corpus of only true pairs. Training needs negatives"].append(str(source))
-    parts = dict(zip(paths, split_records(records, dev_share) if dev else [records], strict=True))
-    for path, part in parts.items():
-        write_records(progress(part, "Writing"), path, nlp)
-    return parts
+    return records
 
 
 def _drop(records: Sequence[Record], labels: Collection[str], report: Report) -> None:

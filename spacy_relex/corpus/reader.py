@@ -12,7 +12,7 @@ from spacy.training import Example
 from spacy.util import minibatch
 from thinc.types import Ints2d
 
-from ..doc.record_fields import has_own_tokens
+from ..doc.record_fields import has_own_tokens, mark_sets_thresholds
 from ..doc.spans import UNTYPED, copy_span, find_spans, gold_spans, set_spans
 from ..doc.storage import get_relations, get_unrelated
 from ..doc.white_space import without_white_space
@@ -25,6 +25,7 @@ def create_corpus(
     path: Path | None,
     annotate: Sequence[str] = (),
     limit: int = 0,
+    sets_thresholds: bool = False,
 ) -> Callable[[Language], Iterable[Example]]:
     """Reads a corpus as Examples with their relations.
 
@@ -33,14 +34,19 @@ def create_corpus(
         annotate: Frozen components, such as a parser, to run on each text as it is read. That is
             once for a training, where `annotating_components` would run in every epoch.
         limit: The most examples to read, or 0 for all.
+        sets_thresholds: Have training choose the extractor's thresholds on this corpus.
     """
-    return partial(_read_for_training, require_path(path), annotate, limit)
+    return partial(_read_for_training, require_path(path), annotate, limit, sets_thresholds)
 
 
 def _read_for_training(
-    path: Path, annotate: Sequence[str], limit: int, nlp: Language
+    path: Path, annotate: Sequence[str], limit: int, sets_thresholds: bool, nlp: Language
 ) -> Iterator[Example]:
-    return make_examples(islice(read_words(path, nlp), limit or None), path, nlp, annotate=annotate)
+    docs = islice(read_words(path, nlp), limit or None)
+    for example in make_examples(docs, path, nlp, annotate=annotate):
+        if sets_thresholds:
+            mark_sets_thresholds(example.reference)
+        yield example
 
 
 def read_words(path: Path, nlp: Language) -> Iterator[Doc]:

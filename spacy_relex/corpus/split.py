@@ -41,7 +41,7 @@ class DevSplit:
             side = DEV if any(map(self._dev_needs, related.values())) else TRAIN
         if self.dev_share:
             side = self._of_texts.setdefault(hash(text), side)
-        for pair in pairs.keys() - self.of_pairs.keys():
+        for pair in (pair for pair in pairs if pair not in self.of_pairs):
             self.of_pairs[pair] = side
             self._counts[pairs[pair], side] += 1
         return side
@@ -57,7 +57,7 @@ class DevSplit:
 def split_records(records: Sequence[Record], dev_share: float) -> tuple[list[Record], list[Record]]:
     """The training set and the dev set of a whole corpus, whatever the order of its records."""
     groups = _connected_groups(records)
-    shuffled = sorted(set(groups), key=lambda group: hashlib.sha256(group.encode()).digest())
+    shuffled = sorted(set(groups), key=_shuffle_key)
     if len(shuffled) < 2:
         raise RelexError("A dev set needs two unconnected texts: ones that share no entity pair.")
     # No pair occurs in two groups, so a group can stand for all of its pairs.
@@ -67,6 +67,23 @@ def split_records(records: Sequence[Record], dev_share: float) -> tuple[list[Rec
     for record, group in zip(records, groups, strict=True):
         parts[sides[group]].append(record)
     return parts
+
+
+def assign_folds(records: Sequence[Record], n_folds: int) -> list[int]:
+    """A fold for each record, such that each label is spread evenly over the folds."""
+    groups = _connected_groups(records)
+    counts = Counter(relation.label for record in records for relation in record.relations)
+    rarest = dict.fromkeys(groups, (counts.total() + 1, ""))
+    for record, group in zip(records, groups, strict=True):
+        for relation in record.relations:
+            rarest[group] = min(rarest[group], (counts[relation.label], relation.label))
+    order = sorted(rarest, key=lambda group: (rarest[group], _shuffle_key(group)))
+    folds = {group: number % n_folds for number, group in enumerate(order)}
+    return [folds[group] for group in groups]
+
+
+def _shuffle_key(group: str) -> bytes:
+    return hashlib.sha256(group.encode()).digest()
 
 
 def _connected_groups(records: Sequence[Record]) -> list[str]:

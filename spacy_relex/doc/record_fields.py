@@ -6,6 +6,7 @@ from typing import Any
 from spacy.tokens import Doc
 
 _KEY: Any = ("._.", "relex_record", 0, 0)
+_SETS_THRESHOLDS = "relex_sets_thresholds"
 
 
 def set_record_fields(doc: Doc, *, id: str | int | None, meta: Any, own_tokens: bool) -> None:
@@ -26,6 +27,16 @@ def record_meta(doc: Doc) -> Any:
 def has_own_tokens(doc: Doc) -> bool:
     """Whether a Doc's tokens are the corpus's own, and not a tokenizer's, split at span edges."""
     return _fields(doc).get("tokens", True)
+
+
+def mark_sets_thresholds(doc: Doc) -> None:
+    """Note that an annotated Doc belongs to the dev set on which training chooses thresholds."""
+    doc.user_data[_SETS_THRESHOLDS] = True
+
+
+def sets_thresholds(doc: Doc) -> bool:
+    """Whether `mark_sets_thresholds` has marked the Doc."""
+    return _SETS_THRESHOLDS in doc.user_data
 
 
 def _fields(doc: Doc) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from ..pipeline.white_space import pipe_words
 from ..scoring.accuracy import score_accuracy
 from ..scoring.bags import score_bags
 from ..scoring.entities import score_entities
+from ..scoring.intervals import f_interval
 from ..scoring.joint import score_joint
 from ..scoring.relations import score_extractor, score_relations
 from ..scoring.semeval import score_semeval
@@ -62,6 +63,7 @@ def make_metric(
 
     def score(examples: list[Example], *, is_raw: bool) -> dict[str, Any]:
         scores = score_extractor(examples, extractors=pipes, symmetric=symmetric)
+        scores["rel_micro_f_interval"] = f_interval(examples, symmetric=symmetric)
         match metric:
             case "semeval":
                 scores |= score_semeval(examples)
@@ -74,7 +76,9 @@ def make_metric(
             case "accuracy":
                 scores |= score_accuracy(examples)
         if is_raw:
-            strict = score_relations(examples, symmetric=symmetric, types=pipes[0].entity_labels)
+            types = pipes[0].entity_labels
+            strict = score_relations(examples, symmetric=symmetric, types=types)
+            scores["rel_strict_f_interval"] = f_interval(examples, symmetric=symmetric, types=types)
             scores |= {f"rel_strict_{name}": strict[f"rel_micro_{name}"] for name in "prf"}
             scores |= score_entities(examples, pipes[0].spans_key)
         return scores

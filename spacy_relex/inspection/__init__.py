@@ -37,6 +37,7 @@ class Inspection:
         n_missed: How many relations lie outside those.
         n_candidates: The number of candidates whose answer is known.
         n_positive: How many of those have a relation.
+        n_readings: The number of labels and directions that those candidates can have, in all.
         findings: Each has a `problem`, its `places` and an `advice`.
 
     Example:
@@ -50,6 +51,7 @@ class Inspection:
     n_missed: int
     n_candidates: int
     n_positive: int
+    n_readings: int
     findings: list[Finding]
 
     def quantiles(self, field: str, shares: Sequence[float]) -> list[int]:
@@ -82,11 +84,12 @@ def inspect(records: Sequence[Record], nlp: Language, dev: Sequence[Record] = ()
         predicts_types=False,
     )
     places = {id(doc): record.place for doc, record in zip(docs, records, strict=True)}
-    missed, n_candidates, n_positive = [], 0, 0
+    missed, n_candidates, n_positive, n_readings = [], 0, 0, 0
     for group in minibatch((each for each in annotations if len(each.doc)), 64):
         batch = make_training_batch(group, CandidateBuilder(found.schema))
         missed += [places[id(relation.args[0].doc)] for relation in batch.missed]
         n_candidates += len(batch.classes)
+        n_readings += int(batch.candidates.allowed.sum())
         n_positive += int(batch.classes.any(axis=1).sum())
     overlapping = [places[id(doc)] for doc in docs if OVERLAPPING in doc.spans]
     findings = [
@@ -98,7 +101,8 @@ def inspect(records: Sequence[Record], nlp: Language, dev: Sequence[Record] = ()
         ),
         Finding(
             f"{len(overlapping)} texts have overlapping spans, which spaCy's `ner` can't predict.",
-            "To train a recogniser for them, give init-config both --train-ner and --corpus.",
+            "Where they are many, `train` and `init-config --train-ner --corpus` add a span "
+            "categoriser.",
             overlapping,
         ),
         find_misaligned(records, nlp),
@@ -110,5 +114,11 @@ def inspect(records: Sequence[Record], nlp: Language, dev: Sequence[Record] = ()
         findings.append(Finding("No pair is a negative, so a model would accept them all.", advice))
     findings += [*find_label_problems(records, dev), *find_dev_problems(records, dev)]
     return Inspection(
-        found.relation_stats, found.schema.rules, len(missed), n_candidates, n_positive, findings
+        relation_stats=found.relation_stats,
+        rules=found.schema.rules,
+        n_missed=len(missed),
+        n_candidates=n_candidates,
+        n_positive=n_positive,
+        n_readings=n_readings,
+        findings=findings,
     )

@@ -1,21 +1,56 @@
-"""The thinc shim that holds a model's torch weights."""
+"""The thinc shims that hold a model's torch weights."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
+from typing import Any
 
 import safetensors.torch
 import srsly
 import torch
-from thinc.api import Model, PyTorchShim, xp2torch
+from thinc.api import Model, PyTorchShim, Shim, xp2torch
 from thinc.util import get_torch_default_device
 
+from ..candidates.builder import CandidateBuilder
+from ..candidates.gold import GoldAnnotation
 from ..nn.batch import Sizes
 from ..nn.network import Predictor
 from ..util.errors import RelexError
 from .threads import fork_safe
 
+NETWORK, TOK2VEC = "network.safetensors", "tok2vec.msgpack"
 
-class PredictorShim(PyTorchShim):
+
+class RelationShim(Shim):
+    """What `relation_extractor` needs of a model beyond its forward pass.
+
+    Each method is given the thinc model that has this as its first shim.
+    """
+
+    #: Whether training may run two Docs together, as if a sentence boundary had been missed.
+    reads_joined_docs = True
+
+    @property
+    def multi_label(self) -> bool:
+        """Whether the model can learn several labels for one candidate."""
+        raise NotImplementedError
+
+    def initialize(
+        self, model: Model, builder: CandidateBuilder, annotations: Sequence[GoldAnnotation]
+    ) -> None:
+        """Make an untrained model for the builder's schema and this training data."""
+        raise NotImplementedError
+
+    def dump(self, model: Model) -> tuple[dict[str, Any], dict[str, bytes]]:
+        """The model's entries for `meta.json`, and the content of each of its files."""
+        raise NotImplementedError
+
+    def load(self, model: Model, meta: dict[str, Any], read: Callable[[str], bytes]) -> None:
+        """The reverse of `dump`. `read` gives a file's content."""
+        raise NotImplementedError
+
+
+class PredictorShim(PyTorchShim, RelationShim):
     """Holds a torch `Predictor` for thinc. It is built late, since the data decides its sizes."""
 
     def __init__(self, make_predictor: Callable[[Sizes], Predictor]) -> None:
@@ -28,6 +63,31 @@ class PredictorShim(PyTorchShim):
     def predictor(self) -> Predictor:
         """The torch module, once `build` has made it."""
         return self._model
+
+    @property
+    def multi_label(self) -> bool:
+        """Whether the objective can learn several labels for one candidate."""
+        return self.predictor.multi_label
+
+    def initialize(
+        self, model: Model, builder: CandidateBuilder, annotations: Sequence[GoldAnnotation]
+    ) -> None:
+        """Initialise the token encoder, and build a predictor of the sizes that follow."""
+        tok2vec, schema = model.get_ref("tok2vec"), builder.schema
+        sample = list(islice((each.doc for each in annotations if len(each.doc)), 10))
+        tok2vec.initialize(X=sample)
+        width = tok2vec.maybe_get_dim("nO") or tok2vec.predict(sample)[0].shape[1]
+        self.build(Sizes(width, builder.n_types, len(schema.classes), schema.rules.arity))
+
+    def dump(self, model: Model) -> tuple[dict[str, Any], dict[str, bytes]]:
+        """The predictor's sizes, and a file each for its weights and the token encoder's."""
+        files = {NETWORK: self.weights_to_bytes(), TOK2VEC: model.get_ref("tok2vec").to_bytes()}
+        return {"task": self.cfg.get("task")}, files
+
+    def load(self, model: Model, meta: dict[str, Any], read: Callable[[str], bytes]) -> None:
+        """The reverse of `dump`."""
+        self.load_weights(Sizes(*meta["task"]), read(NETWORK))
+        model.get_ref("tok2vec").from_bytes(read(TOK2VEC))
 
     @fork_safe()
     def build(self, sizes: Sizes) -> None:
@@ -86,8 +146,8 @@ class PredictorShim(PyTorchShim):
         return self
 
 
-def get_shim(model: Model) -> PredictorShim:
+def get_shim(model: Model) -> RelationShim:
     """The shim of a model that one of our architectures has built. Any other is refused."""
-    if not (model.shims and isinstance(model.shims[0], PredictorShim)):
+    if not (model.shims and isinstance(model.shims[0], RelationShim)):
         raise RelexError(f"The model must be a spacy-relex architecture, not {model.name!r}.")
     return model.shims[0]

@@ -1,7 +1,7 @@
 """The thinc model that runs a tok2vec layer, and then a torch `Predictor` on its output."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -17,7 +17,7 @@ from ..nn.batch import Batch, Gold, Prediction, Sizes
 from ..nn.network import Predictor
 from ..util.errors import RelexError
 from .embed import EMBED_NAME
-from .shim import PredictorShim, get_shim
+from .shim import PredictorShim
 from .threads import fork_safe
 from .transformer.marks import mark_spans
 
@@ -39,18 +39,11 @@ def wrap(
     )
 
 
-def initialize_tok2vec(model: Model, docs: list[Doc]) -> int:
-    """Initialise the token encoder, and return its width."""
-    tok2vec = model.get_ref("tok2vec")
-    tok2vec.initialize(X=docs)
-    return tok2vec.maybe_get_dim("nO") or tok2vec.predict(docs)[0].shape[1]
-
-
 @fork_safe()
 def _forward(
     model: Model, inputs: Candidates | TrainingBatch, is_train: bool
 ) -> tuple[ScoredCandidates | float, Callable]:
-    shim, xp = get_shim(model), model.ops.xp
+    shim, xp = cast(PredictorShim, model.shims[0]), model.ops.xp
     candidates = inputs.candidates if isinstance(inputs, TrainingBatch) else inputs
     tok2vec, layout = model.get_ref("tok2vec"), candidates.layout
     docs, rows = _encoder_input(tok2vec, layout)

@@ -16,6 +16,7 @@ from .page import figure
 
 COLOURS: dict[Kind, str] = {
     "missed": "#c92a2a",
+    "missed entity": "#5c677d",
     "spurious": "#b35c00",
     "reversed": "#7b2cbf",
     "wrong label": "#1f5fbf",
@@ -51,7 +52,7 @@ def _drawings(example: Example, mistakes: Sequence[Mistake]) -> Iterator[str]:
     """One for each passage. An arc shows the prediction, or else the gold relation."""
     groups: dict[tuple[int, int], list[tuple[Mistake, Relation]]] = defaultdict(list)
     for doc, is_missed in ((example.reference, True), (example.predicted, False)):
-        side = [each for each in mistakes if (each.kind == "missed") == is_missed]
+        side = [each for each in mistakes if (each.predicted is None) == is_missed]
         shown = [relation for each in side if (relation := each.predicted or each.gold)]
         passages = find_passages(doc, [relation.args for relation in shown])
         for mistake, relation, passage in zip(side, shown, passages, strict=True):

@@ -18,6 +18,7 @@ from ..candidates.protocols import Suggester
 from ..candidates.rules import RuleOverrides, Setup
 from ..doc.storage import register_extensions, replace_relations
 from ..models.threads import fork_safe
+from ..scoring.thresholds import DevScores, collect_scores
 from ..util.escaping import escape, unescape
 from ..util.streams import batches
 from .callers import calling_pipeline, emptied_settings
@@ -65,12 +66,14 @@ class BaseExtractor:
         # `spacy.load` can't override null with a mapping, so that may come as a list of pairs.
         threshold = {} if "threshold" in emptied else unescape(settings.threshold)
         self._threshold: Threshold = dict(threshold) if isinstance(threshold, list) else threshold
+        #: What training has chosen, for the labels that `threshold` says nothing about.
+        self.learned_thresholds: dict[str, float] = {}
         self._label_check = LabelCheck()
         check_threshold(self.threshold, None)
 
     @property
     def threshold(self) -> Threshold:
-        """None for the model's own rule, one number, or a number for some labels. It can be set."""
+        """None for what training has chosen, one number, or a number for some labels. Settable."""
         return self._threshold
 
     @threshold.setter
@@ -78,6 +81,15 @@ class BaseExtractor:
         check_threshold(threshold, None)
         self._threshold = threshold
         self.update_config()
+
+    @property
+    def effective_threshold(self) -> Threshold:
+        """The setting `threshold`, and where that is silent, what training has chosen."""
+        if self.threshold is None:
+            return self.learned_thresholds or None
+        if isinstance(self.threshold, Mapping):
+            return self.learned_thresholds | dict(self.threshold)
+        return self.threshold
 
     def find_host(self) -> Language | None:
         """The pipeline that is calling this component, or else the one that made it."""
@@ -183,7 +195,7 @@ class BaseExtractor:
     def set_annotations(self, docs: Iterable[Doc], scored: ScoredCandidates | None) -> None:
         """Write the relations that `predict`'s scores give to the Docs."""
         builder = self.builder
-        found = decide(scored, builder.schema, self.threshold) if scored else {}
+        found = decide(scored, builder.schema, self.effective_threshold) if scored else {}
         if scored:
             builder.set_entities(scored.candidates.layout)
         for doc in docs:
@@ -203,6 +215,15 @@ class BaseExtractor:
             found = list_candidates(scored, self.builder.schema) if scored else {}
             candidates += [found.get(doc, []) for doc in batch]
         return candidates
+
+    def score_dev(
+        self, examples: Iterable[Example]
+    ) -> Iterator[tuple[list[Doc], ScoredCandidates | None, DevScores]]:
+        """For each batch of examples: its Docs, their scores, and those beside the gold data."""
+        for batch in batches(examples, len, BATCH_TOKENS):
+            references = {example.predicted: example.reference for example in batch}
+            scored = self.predict(references)
+            yield list(references), scored, collect_scores(scored, references, self.builder.schema)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         """Score the predictions in the examples with the component's `scorer`."""

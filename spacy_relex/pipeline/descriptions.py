@@ -8,14 +8,12 @@ from typing import Any
 
 import srsly
 from pydantic import BaseModel, Field, field_validator
-from spacy.tokens import Span
 
 from ..candidates.rules import RuleOverrides, Rules
 from ..candidates.schema import Schema
+from ..models.entailment.queries import PLACEHOLDER
 from ..util.errors import RelexError, at
 from ..util.files import read_text
-
-PLACEHOLDER = re.compile(r"\{(head|tail)\}")
 
 
 class Description(BaseModel, extra="forbid"):
@@ -30,8 +28,8 @@ class Description(BaseModel, extra="forbid"):
         symmetric: True for a relation without a direction.
 
     Example:
-        >>> Description(templates=["{head} works for {tail}."]).hypotheses(*doc.ents)
-        ['Ada Byron works for Acme.']
+        >>> Description(templates=["{head} works for {tail}."], head=["PERSON"]).tail
+        []
     """
 
     templates: list[str] = Field(min_length=1)
@@ -55,11 +53,6 @@ class Description(BaseModel, extra="forbid"):
     def takes(self, head: str, tail: str) -> bool:
         """Whether a head and a tail of these entity types fit."""
         return head in (self.head or [head]) and tail in (self.tail or [tail])
-
-    def hypotheses(self, head: Span, tail: Span) -> list[str]:
-        """The templates, filled with the two spans' texts."""
-        names = {"head": head.text, "tail": tail.text}
-        return [PLACEHOLDER.sub(lambda role: names[role[1]], each) for each in self.templates]
 
 
 def parse_descriptions(relations: Any, origin: str = "relations") -> dict[str, Description]:

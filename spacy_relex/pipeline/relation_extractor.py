@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,7 +13,7 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from thinc.api import Model, Optimizer, set_dropout_rate
 from wasabi import msg
 
-from ..candidates.augment import draw_wrong_spans, join_at_random
+from ..candidates.augment import draw_labels, draw_wrong_spans, join_at_random
 from ..candidates.batch import Candidates, ScoredCandidates
 from ..candidates.builder import CandidateBuilder
 from ..candidates.decisions import check_threshold
@@ -24,12 +23,13 @@ from ..candidates.learning import NO_RELATIONS, CorpusStats, learn_schema, requi
 from ..candidates.rules import Setup
 from ..candidates.schema import Schema
 from ..candidates.suggesters import suggest_nearby
+from ..doc.record_fields import sets_thresholds
 from ..doc.relation import Relation
 from ..models.shim import get_shim
 from ..models.transformer.passages import widen_passages
-from ..models.wrapper import find_listeners, initialize_tok2vec
+from ..models.wrapper import find_listeners
 from ..nn.bags import Strategy
-from ..nn.batch import Sizes
+from ..scoring.thresholds import choose_thresholds
 from ..util.errors import RelexError, listing
 from . import saving
 from .base import BaseExtractor, ExtractorSettings
@@ -38,6 +38,8 @@ from .entity_mapping import derive_entity_labels
 
 #: Training stops if a new model has seen this many examples, and none had a relation.
 MAX_EXAMPLES_WITHOUT_RELATIONS = 1000
+#: Of soft labels, only those with this score shape the candidate rules.
+SURE = 0.5
 
 
 class RelationExtractor(BaseExtractor, TrainablePipe):
@@ -53,11 +55,14 @@ class RelationExtractor(BaseExtractor, TrainablePipe):
             a frozen recogniser, initialisation derives it.
         symmetric: Labels without a direction. They are reported once, in text order. Fixed by
             training.
-        threshold: Null for the objective's own rule, one number, or a number for some labels.
+        threshold: One number, or a number for some labels. Where it is silent, the one that
+            training has chosen holds, or else the objective's own rule.
         bags: Train on bags, pooled by "at_least_one", "attention" or "mean".
         overwrite_ents: Let the joint model replace entities that have a type.
         assume_related: Every candidate has a relation, and the model only chooses which, as in
             FewRel. Only then may a corpus lack negatives.
+        soft_labels: Take a gold relation's `score` for the probability that it holds, as in a
+            teacher's output. Use it with the Sigmoid objective.
         wrong_spans: In training, add this many decoys for each gold span, and any wrong span that a
             recogniser has set, as negatives. `--train-ner` and `--base` set 0.05.
         scorer: Scores the examples in `nlp.evaluate`, and so in `spacy train`.
@@ -80,16 +85,19 @@ class RelationExtractor(BaseExtractor, TrainablePipe):
         overwrite_ents: bool,
         wrong_spans: float,
         assume_related: bool,
+        soft_labels: bool,
     ) -> None:
         get_shim(model)
         TrainablePipe.__init__(self, nlp.vocab, model, name)
         BaseExtractor.__init__(self, nlp, name, settings)
         self.assume_related = assume_related
+        self.soft_labels = soft_labels
         self.bags = bags
         self.overwrite_ents = overwrite_ents
         self.wrong_spans = wrong_spans
         self.schema: Schema | None = None
         self.encoder_check = EncoderCheck()
+        self._has_stale_thresholds = False
         self._added_labels: list[str] = []
         self._known_misses: set[str] | None = set()
         #: How many examples a new model has seen before its first relation. None from then on.
@@ -188,16 +196,19 @@ class RelationExtractor(BaseExtractor, TrainablePipe):
         shares_encoder = bool(find_listeners(self.model))
         if not any(len(each.doc) and (each.is_annotated or shares_encoder) for each in annotations):
             return losses
+        if self.soft_labels:
+            for each in annotations:
+                draw_labels(each)
         if self.wrong_spans and not self.predicts_types:
             for each in annotations:
                 each.spans += draw_wrong_spans(each, self.spans_key, self.wrong_spans)
-        batch = make_training_batch(
-            annotations, self.builder, join_at_random(annotations), self.bags
-        )
-        self._report_misses(batch.missed)
+        joined = join_at_random(annotations) if get_shim(self.model).reads_joined_docs else None
+        batch = make_training_batch(annotations, self.builder, joined, self.bags)
+        self._report_misses([each for each in batch.missed if each.score >= SURE])
         if not (batch.candidates.has_work or shares_encoder):
             return losses
         self.encoder_check.forget()
+        self._has_stale_thresholds = True
         set_dropout_rate(self.model, drop)
         loss, backprop = self.model.begin_update(batch)
         backprop(1.0)
@@ -205,6 +216,25 @@ class RelationExtractor(BaseExtractor, TrainablePipe):
             self.finish_update(sgd)
         losses[self.name] += loss
         return losses
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        """Score the predictions in the examples with the component's `scorer`.
+
+        During `spacy train`, thresholds are first chosen on the examples, if their reader has
+        `sets_thresholds = true`. No other evaluation changes the component.
+        """
+        examples = list(examples)
+        # A bag's label may be wrong for a sentence, and `assume_related` has nothing to reject.
+        is_tunable = self.threshold is None and not (self.bags or self.assume_related)
+        is_dev = any(sets_thresholds(example.reference) for example in examples)
+        if is_tunable and is_dev and self._has_stale_thresholds:
+            scored_batches = list(self.score_dev(examples))
+            parts = (part for *_, part in scored_batches)
+            self.learned_thresholds = choose_thresholds(parts, self.builder.schema, cautious=True)
+            self._has_stale_thresholds = False
+            for docs, scored, _ in scored_batches:
+                self.set_annotations(docs, scored)
+        return super().score(examples, **kwargs)
 
     def _require_relations(self, annotations: list[GoldAnnotation]) -> None:
         if self._n_without_relations is None or any(each.relations for each in annotations):
@@ -252,6 +282,9 @@ class RelationExtractor(BaseExtractor, TrainablePipe):
         validate_get_examples(get_examples, "RelationExtractor.initialize")
         annotations = [GoldAnnotation(example, self.spans_key) for example in get_examples()]
         annotations = [each for each in annotations if each.is_annotated] or annotations
+        if self.soft_labels:
+            for each in annotations:
+                each.relations = [rel for rel in each.relations if rel.score >= SURE]
         if nlp and self.name in nlp.component_names and not self.predicts_types:
             self.entity_labels = derive_entity_labels(
                 nlp, self.name, annotations, self.spans_key, self.entity_labels
@@ -270,10 +303,8 @@ class RelationExtractor(BaseExtractor, TrainablePipe):
             require_negatives(annotations, stats.schema.rules)
         self.set_schema(stats.schema)
         self._n_without_relations = 0
-        sample = list(islice((each.doc for each in annotations if len(each.doc)), 10))
-        schema, shim = stats.schema, get_shim(self.model)
-        width = initialize_tok2vec(self.model, sample)
-        shim.build(Sizes(width, self.builder.n_types, len(schema.classes), schema.rules.arity))
+        self.learned_thresholds = {}
+        get_shim(self.model).initialize(self.model, self.builder, annotations)
         missed = make_training_batch(annotations, self.builder).missed
         self._known_misses = set(map(repr, missed))
         self.encoder_check.remember(self, nlp)
@@ -284,7 +315,7 @@ class RelationExtractor(BaseExtractor, TrainablePipe):
         kept, share = f"{total - n_missed} of {total} gold relations", 1 - n_missed / max(total, 1)
         msg.info(f"{self.name}: the candidates keep {kept} ({share:.1%})")
         print(stats.schema.rules.describe())
-        if stats.n_extra_labels and not (self.bags or get_shim(self.model).predictor.multi_label):
+        if stats.n_extra_labels and not (self.bags or get_shim(self.model).multi_label):
             msg.warn(
                 f"{self.name} can't learn {stats.n_extra_labels} relations that share their "
                 "arguments with another: its objective gives each candidate one label. "
@@ -338,11 +369,17 @@ class RelationExtractor(BaseExtractor, TrainablePipe):
         return self._load(lambda name: Path(path, name).read_bytes(), str(path))
 
     def _dump(self) -> dict[str, bytes]:
-        learned = saving.SavedState(self.schema, self.encoder_check.fingerprint(self))
+        learned = saving.SavedState(
+            schema=self.schema,
+            encoder=self.encoder_check.fingerprint(self),
+            thresholds=self.learned_thresholds,
+        )
         return saving.dump(self.model, learned)
 
     def _load(self, read: Callable[[str], bytes], origin: str) -> Self:
-        schema, self.encoder_check.expected = saving.load(self.model, self.overrides, read, origin)
-        if schema:
-            self.set_schema(schema)
+        state = saving.load(self.model, self.overrides, read, origin)
+        self.encoder_check.expected = state.encoder
+        self.learned_thresholds, self._has_stale_thresholds = state.thresholds or {}, False
+        if state.schema:
+            self.set_schema(state.schema)
         return self

@@ -2,26 +2,24 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Self
 
-import numpy as np
 import srsly
 from spacy.language import Language
 from spacy.pipeline import Pipe
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from thinc.util import get_torch_default_device
 
 from ..candidates.batch import Candidates, ScoredCandidates
 from ..candidates.builder import CandidateBuilder
 from ..candidates.decisions import check_threshold
 from ..doc.spans import entity_type
-from ..models.entailment import Entailment, EntailmentQuery
+from ..models.entailment.nli import Entailment
+from ..models.entailment.queries import score_by_entailment
 from ..models.transformer import require_extra
-from ..models.transformer.untrusted import check_files, check_saved_model
+from ..models.transformer.untrusted import check_saved_model
 from ..util.errors import RelexError
 from ..util.escaping import unescape
 from ..util.files import parse_json, read_text
@@ -29,8 +27,6 @@ from .base import BaseExtractor, ExtractorSettings
 from .callers import is_overridden
 from .checks import require_entity_types
 from .descriptions import make_schema, parse_descriptions
-
-THRESHOLD = 0.5
 
 
 class ZeroShotExtractor(BaseExtractor, Pipe):
@@ -43,7 +39,7 @@ class ZeroShotExtractor(BaseExtractor, Pipe):
         relations: The fields of a `Description` for each label.
         model: An entailment model on the Hugging Face hub, or a folder. Its config must name a
             class that starts with "entail".
-        bfloat16: Run the model in bfloat16, which is faster on a processor that has it.
+        bfloat16: Run the model in bfloat16 where the hardware has it, which is faster.
 
     Example:
         >>> relations = {"works_for": {"templates": "{head} works for {tail}.", "head": "PERSON"}}
@@ -90,7 +86,7 @@ class ZeroShotExtractor(BaseExtractor, Pipe):
     @cached_property
     def entailment(self) -> Entailment:
         """The model, which is loaded on first use."""
-        return Entailment(self._saved or self.model_name, self.bfloat16, self.device)
+        return Entailment(self._saved or self.model_name, self.device, bfloat16=self.bfloat16)
 
     def settings(self) -> dict[str, Any]:
         """The shared settings, and the descriptions."""
@@ -108,43 +104,12 @@ class ZeroShotExtractor(BaseExtractor, Pipe):
 
     def score_batch(self, candidates: Candidates) -> ScoredCandidates:
         """Give each class the highest probability of entailment among its templates."""
-        cells, queries = self._make_queries(candidates)
-        scores, allowed = (
-            np.zeros(candidates.allowed.shape, np.float32),
-            np.zeros_like(candidates.allowed),
-        )
-        if queries:
-            np.maximum.at(scores, tuple(np.transpose(cells)), self.entailment(queries))
-            allowed[tuple(np.transpose(cells))] = True
-        scores = self._weaken_reverse(scores)
-        return ScoredCandidates(replace(candidates, allowed=allowed), scores, scores >= THRESHOLD)
+        templates = {label: each.templates for label, each in self.descriptions.items()}
+        return score_by_entailment(self.entailment, candidates, templates, self._takes)
 
-    def _make_queries(
-        self, candidates: Candidates
-    ) -> tuple[list[tuple[int, int]], list[EntailmentQuery]]:
-        """A query for each template of each allowed class, and the (row, column) that it scores."""
-        layout, cells, queries = candidates.layout, [], []
-        for row, column in np.argwhere(candidates.allowed).tolist():
-            label, order = self.schema.classes[column]
-            args = [layout.spans[candidates.args[row, at]] for at in order]
-            window = layout.span(*candidates.windows[row])
-            description = self.descriptions[label]
-            for head, tail in (args, args[::-1]) if label in self.symmetric else (args,):
-                if description.takes(
-                    *(entity_type(arg, self.entity_labels) for arg in (head, tail))
-                ):
-                    for hypothesis in description.hypotheses(head, tail):
-                        cells.append((row, column))
-                        queries.append(EntailmentQuery(window, args, hypothesis))
-        return cells, queries
-
-    def _weaken_reverse(self, scores: np.ndarray) -> np.ndarray:
-        """Multiply a label's weaker direction by the chance that its stronger one is false.
-
-        Entailment models often accept "A owns B" and "B owns A" alike.
-        """
-        others = [self.schema.class_id(label, order[::-1]) for label, order in self.schema.classes]
-        return np.where(scores < scores[:, others], scores * (1 - scores[:, others]), scores)
+    def _takes(self, label: str, head: Span, tail: Span) -> bool:
+        head_type, tail_type = (entity_type(arg, self.entity_labels) for arg in (head, tail))
+        return self.descriptions[label].takes(head_type, tail_type)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         """Save the model in a folder, so that the pipeline loads without the hub."""
@@ -169,18 +134,13 @@ class ZeroShotExtractor(BaseExtractor, Pipe):
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         """The model's files as bytes, so that the pipeline loads without the hub."""
         self.update_config()
-        with TemporaryDirectory() as folder:
-            self.entailment.save(Path(folder))
-            files = {path.name: path.read_bytes() for path in Path(folder).iterdir()}
-        return srsly.msgpack_dumps({"model": self.model_name, "files": files})
+        return srsly.msgpack_dumps({"model": self.model_name, "files": self.entailment.to_files()})
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         """Load what `to_bytes` gave. If that is empty or of another model, `model` is used."""
         saved = srsly.msgpack_loads(bytes_data) if bytes_data else {}
         if saved.get("model") == self.model_name:
-            check_files(saved["files"])
-            with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-                for name, content in saved["files"].items():
-                    Path(folder, name).write_bytes(content)
-                self.entailment = Entailment(Path(folder), self.bfloat16, self.device)
+            self.entailment = Entailment.from_files(
+                saved["files"], self.device, bfloat16=self.bfloat16
+            )
         return self

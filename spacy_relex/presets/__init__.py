@@ -21,8 +21,13 @@ PRESETS = {
     "aggcn": ["base", "parsed", "aggcn"],
     "joint_crf": ["base", "joint_crf"],
     "transformer": ["base", "transformer"],
+    "entailment": ["base", "entailment"],
 }
-MULTILINGUAL = "FacebookAI/xlm-roberta-base"
+#: The pretrained models for other languages than English.
+MULTILINGUAL = {
+    "transformer": "FacebookAI/xlm-roberta-base",
+    "entailment": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+}
 
 
 def make_config(
@@ -69,12 +74,14 @@ def make_config(
         use_corpus_parse(config)
     elif "base" in config["paths"] and config["nlp"]["lang"] != "en":
         use_stock_pipeline(config)
-    if "transformer" in config["paths"] and config["nlp"]["lang"] != "en":
-        config["paths"]["transformer"] = MULTILINGUAL
     if corpus:
         config["paths"]["train"] = str(corpus)
     if train_ner:
         add_recogniser(config, corpus)
+    if config["nlp"]["lang"] != "en":
+        config["paths"].update(
+            {key: MULTILINGUAL[key] for key in MULTILINGUAL if key in config["paths"]}
+        )
     if train_ner or base:
         extractor(config)["wrong_spans"] = 0.05
     if bags or preset == "pcnn_bags":

@@ -29,9 +29,12 @@ def add_white_space_components(config: Config) -> None:
 def lay_over(config: Config, *names: str) -> None:
     """Merge the named `.cfg` files of this folder into the config, in turn."""
     for name in names:
-        _merge(
-            config, Config().from_disk(Path(__file__).with_name(f"{name}.cfg"), interpolate=False)
-        )
+        _merge(config, read_layer(name))
+
+
+def read_layer(name: str) -> Config:
+    """One of the `.cfg` files of this folder."""
+    return Config().from_disk(Path(__file__).with_name(f"{name}.cfg"), interpolate=False)
 
 
 def add_component(config: Config, component: str, file: str) -> None:

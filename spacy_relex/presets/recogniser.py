@@ -1,41 +1,68 @@
 """Adding a recogniser that trains beside the extractor."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import spacy
 from thinc.api import Config
 
 from ..corpus.files import read_docs
-from ..doc.spans import OVERLAPPING, gold_spans
-from .layers import add_component, extractor
+from ..doc.spans import gold_spans
+from .layers import add_component, extractor, read_layer
 
 #: spaCy's recognisers sum their loss over a batch, and the extractor takes the mean. Unscaled,
 #: their gradient would drown the extractor's in a shared encoder.
 GRAD_FACTOR = 0.01
+#: `ner` can't find a span inside another. It learns faster than a span categoriser, so it is worth
+#: losing up to this share of the spans.
+FEW_OVERLAPS = 0.03
+#: Beside an entailment model a recogniser gets few steps, so its encoder is small and learns fast.
+QUICK_ENCODER, QUICK_ENCODER_SCALE = "distilbert/distilroberta-base", 0.05
 
 
 def add_recogniser(config: Config, corpus: Path | None) -> None:
-    """Add `ner`, or a span categoriser if the corpus's spans overlap.
+    """Add `ner`, or a span categoriser if many of the corpus's spans overlap.
 
-    A transformer is shared with the extractor. The other presets' encoders only look words up, so
-    there the recogniser has its own, and the extractor can be sourced into another pipeline.
+    A transformer is shared with the extractor. Beside an entailment model, the recogniser gets one
+    of its own. The other presets' encoders only look words up, so there it has its own small CNN,
+    and the extractor can be sourced into another pipeline.
     """
     docs = list(read_docs(corpus, spacy.blank(config["nlp"]["lang"]))) if corpus else []
-    name = "spancat" if any(OVERLAPPING in doc.spans for doc in docs) else "ner"
-    own = extractor(config)["model"]["tok2vec"]
-    if "transformer" in own:
-        add_component(config, "transformer", "shared")
-        config["components"]["transformer"]["model"] = own["transformer"]
+    lengths = [len(span) for doc in docs for span in gold_spans(doc)]
+    n_flat = sum(len(doc.ents) for doc in docs)
+    name = "spancat" if n_flat < (1 - FEW_OVERLAPS) * len(lengths) else "ner"
+    model = extractor(config)["model"]
+    listener = None
+    if "tok2vec" not in model:
+        name = "entity_tagger" if name == "ner" else name
+        config["paths"]["transformer"] = QUICK_ENCODER
+        tok2vec = extractor(read_layer("transformer"))["model"]["tok2vec"]
+        tok2vec["transformer"]["learn_rate_scale"] = QUICK_ENCODER_SCALE
+        listener = _add_transformer(config, tok2vec)
+    elif "transformer" in model["tok2vec"]:
+        model["tok2vec"] = _add_transformer(config, model["tok2vec"])
+        listener = model["tok2vec"] | {"grad_factor": GRAD_FACTOR}
     add_component(config, name, name)
     recogniser = config["components"][name]
     if name == "spancat":
-        lengths = [len(span) for doc in docs for span in gold_spans(doc)]
         recogniser["suggester"]["max_size"] = int(np.quantile(lengths, 0.99, method="higher"))
-    if "transformer" in own:
-        listener = extractor(config)["model"]["tok2vec"]
-        recogniser["model"]["tok2vec"] = listener | {"grad_factor": GRAD_FACTOR}
+    if listener:
+        recogniser["model"]["tok2vec"] = listener
         if name == "ner":
             recogniser["model"]["hidden_width"] = 128
     else:
-        recogniser["model"]["tok2vec"]["pretrained_vectors"] = own["include_static_vectors"]
+        has_vectors = model["tok2vec"]["include_static_vectors"]
+        recogniser["model"]["tok2vec"]["pretrained_vectors"] = has_vectors
+
+
+def _add_transformer(config: Config, tok2vec: dict[str, Any]) -> dict[str, Any]:
+    """Make a component of the transformer in this block, and return a listener's block."""
+    add_component(config, "transformer", "shared")
+    config["components"]["transformer"]["model"] = tok2vec["transformer"]
+    return {
+        "@architectures": "spacy-transformers.TransformerListener.v1",
+        "upstream": "transformer",
+        "grad_factor": 1.0,
+        "pooling": {"@layers": "reduce_mean.v1"},
+    }

@@ -74,7 +74,7 @@ def _source(config: Config, base: str, nlp: Language, names: Sequence[str]) -> N
         raise RelexError(f"This preset reads the dependency parse, and {base} has no parser.")
     if "DEP" in missing and "convolution" in model:
         model["convolution"]["path_width"] = 0
-    if "attrs" in model["tok2vec"]:
+    if "attrs" in model.get("tok2vec", ()):
         width = doc.tensor.shape[1] if doc.tensor.ndim == 2 else 0
         _fit_embed(config, nlp.vocab.vectors_length > 0, width, missing)
 

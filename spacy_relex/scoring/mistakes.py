@@ -1,6 +1,7 @@
 """What kind of mistake each wrong or missing relation is."""
 
 from collections.abc import Collection, Iterator
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from spacy.training import Example
@@ -9,7 +10,7 @@ from ..doc.relation import Relation, offsets
 from ..doc.storage import get_relations
 from .relations import relation_key, scorable_predictions
 
-Kind = Literal["missed", "spurious", "reversed", "wrong label"]
+Kind = Literal["missed", "missed entity", "spurious", "reversed", "wrong label"]
 
 
 class Mistake(NamedTuple):
@@ -21,7 +22,10 @@ class Mistake(NamedTuple):
 
 
 def find_mistakes(example: Example, symmetric: Collection[str] = ()) -> Iterator[Mistake]:
-    """A wrong prediction is paired with a missed relation between the same spans, if any."""
+    """A wrong prediction is paired with a missed relation between the same spans, if any.
+
+    A relation is a "missed entity" if the recogniser didn't find one of its arguments exactly.
+    """
     gold, predicted = (
         {relation_key(relation, symmetric): relation for relation in side}
         for side in (get_relations(example.reference), scorable_predictions(example))
@@ -36,4 +40,8 @@ def find_mistakes(example: Example, symmetric: Collection[str] = ()) -> Iterator
             yield Mistake("reversed" if true.label == wrong.label else "wrong label", true, wrong)
         else:
             yield Mistake("spurious", None, wrong)
-    yield from (Mistake("missed", each, None) for group in missed.values() for each in group)
+    doc = example.predicted
+    found = set(offsets([*doc.ents, *chain(*doc.spans.values())]))
+    for places, relations in missed.items():
+        kind: Kind = "missed" if places <= found else "missed entity"
+        yield from (Mistake(kind, relation, None) for relation in relations)

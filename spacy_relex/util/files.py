@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from .errors import RelexError
@@ -114,3 +115,16 @@ def writing(path: Path) -> Iterator[Path]:
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise RelexError(f"{path}: {error.strerror or error}") from None
+
+
+def replace_folder(source: Path, target: Path) -> None:
+    """Move a folder to `target`. What was there is only deleted once the move has succeeded."""
+    with TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as trash:
+        old = Path(trash, "old")
+        try:
+            if target.exists():
+                target.rename(old)
+            source.rename(target)
+        finally:
+            if old.exists() and not target.exists():
+                old.rename(target)

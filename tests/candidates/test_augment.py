@@ -1,8 +1,9 @@
+import pytest
 import spacy
 
 from spacy_relex.candidates.augment import draw_wrong_spans, join_at_random
 from spacy_relex.candidates.gold import GoldAnnotation
-from tests.helpers import TOY, examples, record, train
+from tests.helpers import TOY, all_scores, examples, given, record, train
 
 NAME = "relation_extractor"
 
@@ -42,3 +43,15 @@ def test_only_complete_texts_are_joined_and_training_sees_the_seam(blank):
     data = examples(nlp, [record("[Ada|PERSON] left"), record("[Acme|ORG] grew")])
     has_a_pair = {nlp.update(data)[NAME] > 0 for _ in range(30)}
     assert has_a_pair == {False, True}
+
+
+def test_soft_labels_teach_their_scores():
+    soft = record("[Al|P] met [Bo|O].", ("r", 0, 1), complete=False)
+    soft.relations[0].score = 0.25
+    records = [soft] * 20 + [record("[Cy|P] joined [Di|O].", ("r", 0, 1)), record("[E|P] [F|O]")]
+    model = {"objective": {"@misc": "spacy-relex.Sigmoid.v1"}}
+    for soft_labels, expected in [(True, 0.25), (False, 1)]:
+        nlp = train(records, 60, soft_labels=soft_labels, model=model)
+        assert all_scores(nlp, [given(nlp, "[Al|P] met [Bo|O].")]) == pytest.approx(
+            [expected], abs=0.12
+        )

@@ -68,6 +68,13 @@ def test_kinds_of_mistakes(blank):
     assert kinds == ["reversed", "wrong label", "spurious", "missed"]
 
 
+def test_a_missed_entity_is_told_from_a_missed_relation(blank):
+    gold = record("[a|X] [b|X] [c d|X]", ("r", 0, 1), ("r", 0, 2))
+    ours = record_to_doc(record("[a|X] [b|X] c [d|X]"), blank)
+    mistakes = find_mistakes(Example(ours, record_to_doc(gold, blank)))
+    assert [mistake.kind for mistake in mistakes] == ["missed", "missed entity"]
+
+
 def test_evaluate_writes_the_mistakes(saved, tmp_path):
     wrong = [record("So. [Initech|ORG] hired [Bob|PERSON].", ("works_for", 0, 1)), TOY[0]]
     run("evaluate", saved, write(tmp_path / "a.jsonl", wrong), "--errors", tmp_path / "a.html")

@@ -9,7 +9,7 @@ import torch
 
 from spacy_relex import RelexError
 from spacy_relex.corpus.split import DEV, TRAIN, DevSplit
-from spacy_relex.models.entailment import premises
+from spacy_relex.models.entailment.queries import Query
 from spacy_relex.pipeline import zero_shot as component
 from tests.helpers import ROOT, given, needs_sm, read, record, run, triples, write
 
@@ -26,7 +26,7 @@ def describe(relations=WORKS, answer=None, nlp=None, **config):
     pipe = nlp.add_pipe(NAME, config={"relations": relations, "model": SMALL, **config})
     if answer:
         pipe.entailment = lambda questions: np.array(
-            [answer(each.hypothesis) for each in questions]
+            [answer(each.hypothesis()) for each in questions]
         )
     return nlp
 
@@ -71,7 +71,7 @@ def test_braces_stay_text_and_one_role_may_take_any_type():
 def test_a_long_window_is_narrowed_around_whole_arguments(nlp):
     noise = "zqxjkvwzqxjkvwzq " * 60
     doc = given(nlp, f"{noise}[Ada Byron|PERSON] works for {noise}[Acme Corp|ORG] {noise}")
-    found = list(premises(doc[:], doc.ents))
+    found = list(Query(doc[:], *doc.ents, "").premises())
     assert all("Ada Byron" in each and "Acme Corp" in each for each in found)
     assert found[-1] == "Ada Byron ... Acme Corp"
     assert len(nlp.get_pipe(NAME).score_candidates([doc])[0]) == 1

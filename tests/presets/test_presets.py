@@ -11,6 +11,7 @@ from spacy.training.initialize import init_nlp
 from spacy_relex import RelexError
 from spacy_relex.corpus.reader import read_examples
 from spacy_relex.evaluation import evaluate
+from spacy_relex.pipeline.components import recognisers
 from spacy_relex.presets import PRESETS, make_config
 from tests.helpers import SAMPLE, TOY, needs_sm, read, record, triples, write
 
@@ -19,6 +20,7 @@ SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 
 def train_briefly(config, corpus, steps=2):
     config["paths"].update(train=str(corpus), dev=str(corpus), transformer=SMALL)
+    config["paths"]["entailment"] = "cross-encoder/nli-MiniLM2-L6-H768"
     nlp = init_nlp(config)
     frozen = config["training"]["frozen_components"]
     data = list(read_examples(corpus, nlp, annotate=frozen))
@@ -29,7 +31,7 @@ def train_briefly(config, corpus, steps=2):
 
 @needs_sm
 @pytest.mark.parametrize(
-    "preset", ["fast", "cnn", "pcnn_bags", "aggcn", "joint_crf", "transformer"]
+    "preset", ["fast", "cnn", "pcnn_bags", "aggcn", "joint_crf", "transformer", "entailment"]
 )
 def test_a_base_pipeline_stays_as_it_is(preset, tmp_path):
     config = make_config(preset, base="en_core_web_sm")
@@ -48,9 +50,13 @@ def test_every_preset_trains_with_a_recogniser_in_another_language(preset, tmp_p
     spacy.blank("de").to_disk(tmp_path / "base")
     config = make_config(preset, train_ner=True, base=str(tmp_path / "base"))
     nlp = train_briefly(config, write(tmp_path / "a.jsonl", TOY), 1)
-    assert (nlp.lang, nlp.pipe_names[-1], nlp.has_pipe("ner")) == ("de", "relation_extractor", True)
+    assert (nlp.lang, nlp.pipe_names[-1], len(recognisers(nlp))) == (
+        "de",
+        "relation_extractor",
+        1 + nlp.has_pipe("mention_finder"),
+    )
     losses = nlp.update(list(read_examples(tmp_path / "a.jsonl", nlp)))
-    assert losses["ner"] > 0 and losses["relation_extractor"] > 0
+    assert losses[recognisers(nlp)[0]] > 0 and losses["relation_extractor"] > 0
 
 
 def test_what_a_language_lacks_is_named():

@@ -19,6 +19,20 @@ def require_extra() -> None:
         raise RelexError("This model needs a transformer: pip install 'spacy-transformers>=2,<3'")
 
 
+def require_pretrained(name: str) -> None:
+    """Refuse a model that is neither on this machine nor within reach."""
+    require_extra()
+    from transformers import AutoConfig
+
+    try:
+        AutoConfig.from_pretrained(name, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        raise RelexError(
+            f"Can't load the model {name}. Its first use needs the network, and --preset fast "
+            f"needs no download. {error}"
+        ) from None
+
+
 def build_transformer(
     name: str,
     learn_rate_scale: float = 0.1,

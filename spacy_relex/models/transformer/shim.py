@@ -14,6 +14,7 @@ from transformers.modeling_outputs import BaseModelOutput
 from ...nn.precision import is_bfloat16_fast
 from ...nn.ranges import length_chunks
 from ...util.private import hugging_face_objects
+from ..optimizer import LayerwiseAdamW
 from ..threads import fork_safe
 from .untrusted import OFFLINE, check_files, check_settings
 
@@ -23,20 +24,14 @@ SPARE_PIECES = 12
 
 
 class EncoderShim(HFShim):
-    """Reads passages of like length together, and learns more slowly than the layers above it.
-
-    thinc's optimizer has one rate for all weights, and its step takes as long as the encoder's
-    two passes. So torch's fused AdamW takes the step, with the settings of thinc's.
-    """
+    """Reads passages of like length together, and learns more slowly than the layers above it."""
 
     def __init__(
         self, model: Any, *, learn_rate_scale: float, layer_decay: float, bfloat16: bool
     ) -> None:
         super().__init__(model)
-        self.learn_rate_scale = learn_rate_scale
-        self.layer_decay = layer_decay
         self.bfloat16 = bfloat16
-        self._adam: torch.optim.AdamW | None = None
+        self._adam = LayerwiseAdamW(learn_rate_scale, layer_decay)
         self._rounded: torch.nn.Module | None = None
 
     @property
@@ -81,24 +76,14 @@ class EncoderShim(HFShim):
     @fork_safe()
     def finish_update(self, optimizer: Optimizer) -> None:
         """Take one step, in which each layer has its own learning rate."""
-        self._adam = self._adam or torch.optim.AdamW(self._layers(), fused=True)
-        for depth, layer in enumerate(self._adam.param_groups):
-            layer.update(
-                lr=optimizer.learn_rate * self.learn_rate_scale * self.layer_decay**depth,
-                betas=(optimizer.b1, optimizer.b2),
-                eps=optimizer.eps,
-                weight_decay=optimizer.L2,
-            )
-        if optimizer.grad_clip:
-            torch.nn.utils.clip_grad_norm_(self._model.parameters(), optimizer.grad_clip)
-        self._adam.step()
-        self._adam.zero_grad()
+        self._adam.step(self._model, optimizer)
         self._rounded = None
 
     @fork_safe()
     def from_bytes(self, bytes_data: bytes) -> "EncoderShim":
         """spacy-transformers trusts the file names and settings in the bytes, so we check them."""
-        self._adam = self._rounded = None
+        self._adam.reset()
+        self._rounded = None
         saved = srsly.msgpack_loads(bytes_data)
         if not saved["config"]:
             return self  # It was saved before initialisation, for which our own settings hold.
@@ -111,15 +96,6 @@ class EncoderShim(HFShim):
         saved["config"].pop("auto_map", None)
         saved["config"]["dtype"] = "float32"
         return super().from_bytes(srsly.msgpack_dumps(saved))
-
-    def _layers(self) -> list[dict[str, Any]]:
-        """The weights by layer, from the top. A layer is told by the first number in a name."""
-        layers: dict[str, list] = {}
-        number = "0"
-        for name, weight in self._model.named_parameters():
-            number = next(filter(str.isdigit, name.split(".")), number)
-            layers.setdefault(number, []).append(weight)
-        return [{"params": weights} for weights in reversed(layers.values())]
 
 
 def _encode(model: Any, inputs: dict[str, torch.Tensor], least_share: float) -> BaseModelOutput:

@@ -1,0 +1,113 @@
+"""The `entity_tagger` component: a recogniser that learns from few annotations."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.pipeline import Tagger
+from spacy.scorer import get_ner_prf
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+from thinc.api import SequenceCategoricalCrossentropy, to_numpy
+
+from ..util.errors import RelexError
+
+
+class EntityTagger(Tagger):
+    """Sets `doc.ents` by giving each token a BIO tag. Entities that are already set stay.
+
+    On a pretrained transformer it learns in tens of steps, where spaCy's `ner` needs hundreds. So
+    `--train-ner` puts it beside an entailment model, whose steps are few and slow.
+
+    Settings:
+        model: A model for spaCy's `tagger`.
+
+    Example:
+        >>> nlp = spacy.blank("en")
+        >>> tagger = nlp.add_pipe("entity_tagger")
+        >>> optimizer = nlp.initialize(lambda: create_corpus(Path("train.jsonl"))(nlp))
+        >>> tagger.labels
+        ('GPE', 'ORG', 'PERSON')
+    """
+
+    cfg: dict[str, Any]
+
+    @property
+    def tags(self) -> list[str]:
+        """The model's classes: O, then B for each entity type, then I for each."""
+        return ["O", *(f"{side}-{label}" for side in "BI" for label in self.labels)]
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: list[str] | None = None,
+    ) -> None:
+        """Take the entity types from the examples, unless `labels` lists them."""
+        found = labels or {span.label_ for each in get_examples() for span in each.reference.ents}
+        if not found:
+            raise RelexError(f"{self.name} has nothing to learn: the corpus has no spans.")
+        self.cfg["labels"] = sorted(found)
+        docs = [example.predicted for example in islice(get_examples(), 10)]
+        outputs = [self.model.ops.alloc2f(len(doc), len(self.tags)) for doc in docs]
+        self.model.initialize(X=docs, Y=outputs)
+
+    def get_loss(self, examples: Iterable[Example], scores: Any) -> tuple[float, Any]:
+        """The cross-entropy of the tags, and its gradient. Unannotated tokens have none."""
+        truths = [[_to_bio(tag) for tag in example.get_aligned_ner()] for example in examples]
+        if unknown := {tag for tags in truths for tag in tags if tag} - set(self.tags):
+            raise RelexError(f"The entity type {min(unknown)[2:]!r} is new to {self.name}.")
+        gradient, loss = SequenceCategoricalCrossentropy(
+            names=self.tags, normalize=False, missing_value=""
+        )(scores, truths)
+        return float(loss), gradient
+
+    def predict(self, docs: list[Doc]) -> list[np.ndarray]:
+        """The probability of each tag, for each token of each Doc."""
+        if not any(map(len, docs)):
+            return [np.zeros((0, len(self.tags))) for _ in docs]
+        return [to_numpy(each) for each in self.model.predict(docs)]
+
+    def set_annotations(self, docs: list[Doc], batch_tag_ids: list[np.ndarray]) -> None:
+        """Turn `predict`'s probabilities into entities."""
+        for doc, probabilities in zip(docs, batch_tag_ids, strict=True):
+            spans = [
+                Span(doc, start, end, self.labels[kind])
+                for start, end, kind in decode_tags(probabilities)
+                if not any(token.ent_type for token in doc[start:end])
+            ]
+            doc.set_ents([*doc.ents, *spans])
+
+
+def score_ents(examples: Iterable[Example], **ignored: Any) -> dict[str, Any]:
+    """The scores of spaCy's own recogniser."""
+    return get_ner_prf(examples)
+
+
+def decode_tags(probabilities: np.ndarray) -> list[tuple[int, int, int]]:
+    """The start, the end and the type of each entity, from (tokens, tags).
+
+    Boundaries are found first, over all types together, so that doubt about a name's type neither
+    loses the name nor cuts it in two.
+    """
+    outside = probabilities[:, 0]
+    begins, continues = np.split(probabilities[:, 1:], 2, axis=1)
+    is_inside = outside < 0.5
+    goes_on = is_inside & np.append(False, is_inside)[:-1] & (continues.sum(1) > begins.sum(1))
+    starts = np.flatnonzero(is_inside & ~goes_on).tolist()
+    ends = (np.flatnonzero(is_inside & ~np.append(goes_on, False)[1:]) + 1).tolist()
+    by_type = begins + continues
+    return [
+        (start, end, int(by_type[start:end].sum(0).argmax()))
+        for start, end in zip(starts, ends, strict=True)
+    ]
+
+
+def _to_bio(tag: str | None) -> str:
+    """From spaCy's BILUO tags. The result is empty for a token whose tag is unknown."""
+    if tag is None or tag == "-":
+        return ""
+    return {"U": "B", "L": "I"}.get(tag[0], tag[0]) + tag[1:]

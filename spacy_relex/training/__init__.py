@@ -1,0 +1,193 @@
+"""From annotations in any format to a trained, scored pipeline, in one call."""
+
+import shutil
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import srsly
+
+from ..corpus.convert import summarise
+from ..corpus.record import Record as Record
+from ..corpus.report import Report, some
+from ..evaluation import Predictions, make_metric, predict_both_ways
+from ..inspection import inspect
+from ..output.mistakes import mistakes_page
+from ..output.page import write_page
+from ..pipeline.components import finds_spans, symmetric_labels
+from ..pipeline.components import require_extractors as require_extractors
+from ..pipeline.descriptions import read_descriptions
+from ..pipeline.loading import load_pipeline
+from ..presets import PRESETS as PRESETS
+from ..util.errors import RelexError
+from ..util.errors import listing as listing
+from ..util.files import reading, replace_folder
+from ..util.streams import print_notice
+from .data import count_labels as count_labels
+from .data import read_annotations, require_learnable, split_off_dev
+from .plan import Choice, Setup, choose_preset, choose_student
+from .plan import plan_config as plan_config
+from .runs import NAME as NAME
+from .runs import Trainer, unseen_texts
+from .summary import TrainingResult, describe_model, measure_speed
+
+
+def train(
+    corpus: Path,
+    output: Path,
+    *,
+    dev: Path | None = None,
+    describe: Path | None = None,
+    texts: Path | None = None,
+    teacher: str | None = None,
+    base: str | None = None,
+    given_spans: bool = False,
+    preset: str | None = None,
+    lang: str | None = None,
+    folds: int | None = None,
+    drop_labels: Collection[str] = (),
+    max_steps: int | None = None,
+    seed: int = 0,
+    gpu_id: int = -1,
+    overwrite: bool = False,
+) -> TrainingResult:
+    """Convert, check and split a corpus, choose a model, train it, and score it.
+
+    This is `spacy-relex train`. The config, the corpora and the page of mistakes go to a second
+    folder, `OUTPUT.training`, so that the pipeline can be shared without your texts.
+
+    Args:
+        corpus: Annotations in any format that `convert` reads.
+        output: The pipeline's folder.
+        dev: A dev set. By default, a share of the corpus is set aside.
+        describe: A YAML file with a `Description` for some or all labels.
+        texts: Unannotated texts. A teacher labels them, and a fast student is saved.
+        teacher: A preset to train as the teacher, or a trained pipeline. By default it is chosen.
+        base: Keep this pipeline and its recogniser, and add the extractor to it.
+        given_spans: Train no recogniser: the pipeline takes its spans as given.
+        preset: The model to save. By default it is chosen.
+        lang: The texts' language. By default the base's, or else English.
+        folds: Score by cross-validation, and then train on the whole corpus.
+        drop_labels: Leave out the relations with these labels.
+        max_steps: The number of steps for each model. By default it follows from the corpus.
+        seed: The random seed.
+        gpu_id: The GPU's number, or -1 for the CPU.
+        overwrite: Replace an earlier pipeline, once the new one is trained.
+
+    Example:
+        >>> result = train(Path("sample.jsonl"), Path("model"), preset="fast", max_steps=8)
+        >>> "relation_extractor" in spacy.load("model").pipe_names
+        True
+    """
+    if base and given_spans:
+        raise RelexError("Give either --base or --given-spans.")
+    if teacher and not texts:
+        raise RelexError("--teacher needs --texts to label.")
+    if folds is not None and (folds < 2 or dev or texts):
+        raise RelexError("--folds takes a number from 2 up, and goes without --dev and --texts.")
+    if output.name in ("", ".."):
+        raise RelexError(f"{output}: give the name of a new folder for the pipeline.")
+    folder = output.with_name(f"{output.name}.training")
+    _check_folders(output, folder, [corpus, dev, describe, texts], overwrite)
+    setup = Setup(
+        lang=lang or (load_pipeline(base).lang if base else None) or "en",
+        base=base,
+        given_spans=given_spans,
+        descriptions=read_descriptions(describe) if describe else {},
+        seed=seed,
+        max_steps=max_steps,
+    )
+    blank, report = load_pipeline(f"blank:{setup.lang}"), Report()
+    records = read_annotations(corpus, blank, report, drop_labels, is_dev=False)
+    require_learnable(records, corpus, setup.descriptions)
+    if dev:
+        train_set, dev_set = records, read_annotations(dev, blank, report, drop_labels, is_dev=True)
+    else:
+        train_set, dev_set = (records, []) if folds else split_off_dev(records, corpus)
+    print_notice("\n".join([f"{corpus}: {summarise(records)}", *report.lines()]))
+    inspection = inspect(records, blank, dev_set if dev else ())
+    for problem, advice, places in inspection.findings:
+        print_notice(f"{problem} {advice}" + (f" ({some(places)})" if places else ""))
+
+    best = choose_preset(inspection, setup.lang)
+    choice = choose_student(inspection, setup.lang) if texts else best
+    if preset:
+        choice = Choice(preset, "you chose it")
+    unseen = unseen_texts(texts, [*train_set, *dev_set], given_spans) if texts else []
+    trainer = Trainer(setup, folder, gpu_id)
+    with _working_folder(trainer, output):
+        trainer.require_models(choice.preset, train_set, is_student=bool(texts))
+        title = f"Training {choice.preset}"
+        if folds:
+            held_out, thresholds = trainer.cross_validate(choice.preset, records, folds, corpus)
+            nlp = trainer.fit(choice.preset, records, (), title=title)
+            trainer.set_thresholds(nlp, thresholds)
+            predictions = Predictions(on_gold_spans=held_out, end_to_end=None)
+            scored_on = f"Cross-validated in {folds} folds. The saved model has seen all texts."
+        else:
+            if texts:
+                train_set, taught_by = trainer.teach(
+                    teacher or best.preset, unseen, train_set, dev_set
+                )
+                choice = choice._replace(reason=f"{choice.reason}; {taught_by}")
+            nlp = trainer.fit(
+                choice.preset, train_set, dev_set, title=title, is_student=bool(texts)
+            )
+            predictions = predict_both_ways(nlp, folder / "dev.jsonl")
+            scored_on = (
+                f"On {len(dev_set)} dev texts, which also chose the checkpoint and the thresholds, "
+                "so this flatters. --folds 5 gives a fair score."
+            )
+        scores = make_metric(nlp, "micro", ())(predictions)
+        srsly.write_json(folder / "scores.json", scores)
+        examples = predictions.end_to_end or predictions.on_gold_spans or []
+        page = mistakes_page(examples, symmetric_labels(nlp))
+        write_page(folder / "mistakes.html", f"Mistakes of {output.name}", page)
+        return TrainingResult(
+            output=output,
+            model=describe_model(choice.preset, nlp),
+            reason=choice.reason,
+            scores=scores,
+            scored_on=scored_on,
+            words_per_second=measure_speed(nlp, examples),
+            mistakes=folder / "mistakes.html",
+            is_slow=choice.preset == "entailment",
+            takes_raw_text=finds_spans(nlp),
+        )
+
+
+def _check_folders(
+    output: Path, folder: Path, inputs: Sequence[Path | None], overwrite: bool
+) -> None:
+    """Refuse to replace anything but an earlier result, and that only on request."""
+    for path in (output, folder):
+        if not path.exists() or (path.is_dir() and not any(path.iterdir())):
+            continue
+        if not overwrite:
+            raise RelexError(f"{path} exists. Choose another name, or replace it with --force.")
+        has_input = any(each and each.resolve().is_relative_to(path.resolve()) for each in inputs)
+        if has_input or not (path / ("meta.json" if path is output else "train.jsonl")).is_file():
+            raise RelexError(f"{path} holds more than an earlier result. Choose another name.")
+
+
+@contextmanager
+def _working_folder(trainer: Trainer, output: Path) -> Iterator[None]:
+    """Make the folder, and at the end move the checkpoint to `output`, even after Ctrl-C."""
+    with reading(trainer.folder):
+        shutil.rmtree(trainer.folder, ignore_errors=True)
+        trainer.folder.mkdir(parents=True)
+    try:
+        yield
+    except KeyboardInterrupt:
+        if trainer.checkpoint.exists():
+            # An unfinished model mustn't replace a finished one.
+            kept = trainer.checkpoint if (output / "meta.json").exists() else output
+            if kept is output:
+                replace_folder(trainer.checkpoint, output)
+            print_notice(f"Stopped. {kept} holds the best checkpoint so far.")
+        raise
+    else:
+        replace_folder(trainer.checkpoint, output)
+    finally:
+        if not (trainer.checkpoint.exists() or output.exists()):
+            shutil.rmtree(trainer.folder)

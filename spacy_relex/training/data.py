@@ -1,0 +1,88 @@
+"""Reading a corpus for `train`, refusing one that can't be learned, and splitting it."""
+
+import shlex
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from spacy.language import Language
+
+from ..corpus.convert import prepare_corpus
+from ..corpus.record import Record
+from ..corpus.report import Report
+from ..corpus.split import assign_folds
+from ..pipeline.descriptions import Description
+from ..util.errors import RelexError, listing
+
+LEAST_RELATIONS = 10
+#: From this many relations on, a tenth of the corpus is enough for dev. Below, a fifth is taken.
+MANY_RELATIONS = 1500
+
+
+def count_labels(records: Sequence[Record]) -> Counter[str]:
+    """The number of relations of each label."""
+    return Counter(relation.label for record in records for relation in record.relations)
+
+
+def read_annotations(
+    path: Path, nlp: Language, report: Report, drop_labels: Collection[str], *, is_dev: bool
+) -> list[Record]:
+    """The records of a corpus in any format, without the labels that are to be dropped."""
+    try:
+        records = prepare_corpus(path, nlp, report, drop_labels=() if is_dev else drop_labels)
+    except RelexError as error:
+        if " --" not in error.message:
+            raise
+        raise RelexError(
+            f"{error} That option is `spacy-relex convert`'s. Run it, and train on its output."
+        ) from None
+    # A dev set needn't have the dropped labels, so there a missing one is no mistake.
+    for record in records:
+        record.relations = [each for each in record.relations if each.label not in drop_labels]
+    return records
+
+
+def require_learnable(
+    records: Sequence[Record], path: Path, descriptions: Mapping[str, Description]
+) -> None:
+    """Refuse a corpus that is too small, or that doesn't have the described labels."""
+    counts = count_labels(records)
+    if unknown := descriptions.keys() - counts.keys():
+        raise RelexError(
+            f"There is a description for {listing(unknown)}, but the labels in {path} are "
+            f"{listing(counts, 99)}. Spell it as the corpus does, or leave it out."
+        )
+    if counts.total() < LEAST_RELATIONS:
+        raise RelexError(
+            f"{path} has {counts.total()} relations, and training needs at least "
+            f"{LEAST_RELATIONS}. Until you have those, zero_shot_relation_extractor finds "
+            "relations from descriptions alone."
+        )
+    if single := sorted(label for label, count in counts.items() if count == 1):
+        options = " ".join(f"--drop-label {shlex.quote(label)}" for label in single)
+        raise RelexError(
+            f"{path} has only one example of {listing(single)}, which can't be both learned and "
+            f"scored. Annotate more, or add: {options}"
+        )
+
+
+def split_off_dev(records: Sequence[Record], path: Path) -> tuple[list[Record], list[Record]]:
+    """The training set and the dev set, which gets its share of each label."""
+    n_parts = 10 if count_labels(records).total() >= MANY_RELATIONS else 5
+    folds = assign_folds(records, n_parts)
+    # A label's first text falls in fold 0, so the dev set is another: training needs it more.
+    return split_at_fold(records, folds, 1, path)
+
+
+def split_at_fold(
+    records: Sequence[Record], folds: Sequence[int], held_out: int, path: Path
+) -> tuple[list[Record], list[Record]]:
+    """The records of all other folds, and those of this one."""
+    rest = [record for record, fold in zip(records, folds, strict=True) if fold != held_out]
+    part = [record for record, fold in zip(records, folds, strict=True) if fold == held_out]
+    if not (count_labels(rest) and count_labels(part)):
+        raise RelexError(
+            f"{path} has too few texts with relations to set some aside for scoring. Texts that "
+            "share a pair of entity ids count as one. Cut long texts up, or give --dev."
+        )
+    return rest, part

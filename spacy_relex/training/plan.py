@@ -1,0 +1,143 @@
+"""Choosing a model for a corpus, and how long to train it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from math import ceil
+from pathlib import Path
+from typing import NamedTuple
+
+from spacy.util import is_package
+from thinc.api import Config
+
+from ..corpus.record import Record
+from ..inspection import Inspection
+from ..pipeline.descriptions import Description
+from ..presets import make_config
+from ..presets.layers import extractor
+from ..util.errors import RelexError
+from ..util.escaping import escape
+from .data import count_labels
+
+#: From this many relations on, the far faster one-pass transformer is chosen.
+ENOUGH_FOR_ONE_PASS = 800
+#: Beyond this many queries in a corpus, an entailment model's dev runs alone would take too long.
+MAX_QUERIES = 25_000
+#: The encoders of a student, which is chosen for its speed, and the learning rate that they need.
+SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+SMALL_MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+SMALL_ENCODER_RATE = 0.0015
+N_CHECKPOINTS = 4
+#: A text's words are estimated from its length, since not every language parts them by spaces.
+BYTES_PER_TOKEN = 5.5
+WITHOUT_EXTRA = (
+    "the extra `transformers` isn't installed. Its models gain about 10 points of F1, and over 20 "
+    "on a small corpus: pip install 'spacy-transformers>=2,<3'"
+)
+
+
+class Choice(NamedTuple):
+    """A preset, and why it was chosen, as a clause."""
+
+    preset: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """What the user has said about the pipeline, whichever preset it gets."""
+
+    lang: str
+    base: str | None = None
+    given_spans: bool = False
+    descriptions: Mapping[str, Description] = field(default_factory=dict)
+    seed: int = 0
+    max_steps: int | None = None
+
+
+def choose_preset(corpus: Inspection, lang: str) -> Choice:
+    """The most accurate preset for this much data, among those that can run here."""
+    arity, n_relations = corpus.rules.arity, len(corpus.relation_stats)
+    if find_spec("spacy_transformers") is None:
+        return _without_transformers(arity, lang)
+    if arity > 2:
+        return Choice("transformer", f"the relations have {arity} arguments")
+    if n_relations >= ENOUGH_FOR_ONE_PASS:
+        return Choice("transformer", f"{n_relations} relations are enough for a one-pass model")
+    if corpus.n_readings > MAX_QUERIES:
+        reason = f"an entailment model would need {corpus.n_readings:,} passes for these texts"
+        return Choice("transformer", reason)
+    return Choice("entailment", f"it learns the most from as few as {n_relations} relations")
+
+
+def choose_student(corpus: Inspection, lang: str) -> Choice:
+    """A one-pass preset to learn from a teacher's labels."""
+    if find_spec("spacy_transformers") is None:
+        return choose_preset(corpus, lang)
+    return Choice("transformer", "a small encoder keeps most of its teacher's accuracy")
+
+
+def _without_transformers(arity: int, lang: str) -> Choice:
+    has_vectors = lang == "en" and is_package("en_core_web_lg")
+    if arity > 2:
+        return Choice("aggcn", WITHOUT_EXTRA)
+    return Choice("crcnn" if has_vectors else "fast", WITHOUT_EXTRA)
+
+
+def plan_config(
+    preset: str, setup: Setup, records: Sequence[Record], train: Path, *, is_student: bool = False
+) -> Config:
+    """An ordinary config for `spacy train`, fitted to the records that lie in the file `train`."""
+    if preset == "pcnn_bags":
+        raise RelexError("Bags are trained by `spacy train`, from `init-config --bags`.")
+    config = make_config(
+        preset,
+        lang=setup.lang,
+        train_ner=not (setup.base or setup.given_spans),
+        base=setup.base,
+        corpus=train,
+    )
+    config["system"]["seed"] = setup.seed
+    _describe(config, setup.descriptions, records)
+    extractor(config)["soft_labels"] = is_student
+    if is_student and "objective" in extractor(config)["model"]:
+        # A loss with margins would push every doubtful relation to a sure one.
+        extractor(config)["model"]["objective"] = {"@misc": "spacy-relex.Sigmoid.v1"}
+    if is_student and preset == "transformer":
+        is_english = setup.lang == "en"
+        config["paths"]["transformer"] = SMALL_ENCODER if is_english else SMALL_MULTILINGUAL_ENCODER
+        config["training"]["optimizer"]["learn_rate"]["initial_rate"] = SMALL_ENCODER_RATE
+    n_steps = setup.max_steps or _count_steps(preset, config, records)
+    config["training"]["eval_frequency"] = ceil(n_steps / N_CHECKPOINTS)
+    config["training"]["max_steps"] = N_CHECKPOINTS * config["training"]["eval_frequency"]
+    return config
+
+
+def _describe(
+    config: Config, descriptions: Mapping[str, Description], records: Sequence[Record]
+) -> None:
+    settings = extractor(config)
+    settings["symmetric"] = escape(
+        [label for label, each in descriptions.items() if each.symmetric]
+    )
+    if descriptions and "templates" in settings["model"]:
+        templates = {label: each.templates for label, each in descriptions.items()}
+        settings["model"]["templates"] = escape(templates)
+
+
+def _count_steps(preset: str, config: Config, records: Sequence[Record]) -> int:
+    """Many epochs of a small corpus, and few of a large one."""
+    usual = config["training"]["max_steps"]
+    n_tokens = sum(len(record.text.encode()) for record in records) / BYTES_PER_TOKEN
+    # A batch is rarely full, and a long text makes a batch of its own.
+    epoch = min(1.25 * n_tokens / config["training"]["batcher"]["size"], len(records))
+    if preset == "entailment":
+        return min(max(count_labels(records).total(), 80), 300)
+    if preset == "transformer":
+        return round(min(max(10 * epoch, 200), max(usual, 3 * epoch)))
+    return round(min(max(40 * epoch, 400), max(usual, 10 * epoch)))
+
+
+def pretrained_models(config: Config) -> list[str]:
+    """The Hugging Face models that a preset's config names, the extractor's first."""
+    return [config["paths"][key] for key in ("entailment", "transformer") if key in config["paths"]]

@@ -1,0 +1,169 @@
+"""The trainings that `train` is made of: a single model, cross-validation, and teaching."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import cast
+
+import spacy
+from spacy.language import Language
+from spacy.training import Example
+
+from ..candidates.decisions import decide
+from ..corpus.files import write_records
+from ..corpus.reader import read_examples
+from ..corpus.record import Record
+from ..corpus.split import assign_folds
+from ..corpus.texts import read_texts
+from ..doc.storage import set_relations
+from ..evaluation import evaluate
+from ..models.transformer import require_pretrained
+from ..pipeline.components import require_extractors
+from ..pipeline.loading import load_pipeline
+from ..pipeline.relation_extractor import RelationExtractor
+from ..presets import PRESETS
+from ..scoring.thresholds import choose_thresholds
+from ..util.errors import RelexError, listing
+from ..util.escaping import escape
+from ..util.streams import print_notice, progress
+from ..weak.soft_labels import label_softly
+from .data import count_labels, split_at_fold
+from .loop import run_config
+from .plan import Setup, plan_config, pretrained_models
+
+NAME = "relation_extractor"
+#: A teacher labels at most this many characters, which an entailment model does in minutes.
+MAX_TAUGHT_CHARACTERS = 300_000
+#: The student sees each annotated text this many times as often as one that its teacher labelled.
+GOLD_WEIGHT = 2
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """Trains models for one set-up. Their configs and corpora are kept in `folder`."""
+
+    setup: Setup
+    folder: Path
+    use_gpu: int = -1
+
+    @property
+    def checkpoint(self) -> Path:
+        """Where the best pipeline of the latest training lies."""
+        return self.folder / "checkpoint"
+
+    def fit(
+        self,
+        preset: str,
+        train: Sequence[Record],
+        dev: Sequence[Record],
+        *,
+        title: str,
+        prefix: str = "",
+        is_student: bool = False,
+        labels: Sequence[str] = (),
+    ) -> Language:
+        """Train a model, and load it. The dev set, if any, chooses its checkpoint and thresholds.
+
+        `prefix` starts the names of its files. `labels` are for the model to have in any case.
+        """
+        path = self.write(f"{prefix}train.jsonl", train)
+        config = plan_config(preset, self.setup, train, path, is_student=is_student)
+        config["paths"]["dev"] = str(self.write("dev.jsonl", dev) if dev else path)
+        if set(labels) - count_labels(train).keys():
+            config["initialize"]["components"][NAME] = {"labels": escape(list(labels))}
+        config.to_disk(self.folder / f"{prefix}config.cfg", interpolate=False)
+        # Two relations of the dev set are within its noise.
+        tolerance = 2 / count_labels(dev).total() if dev else None
+        run_config(config, self.checkpoint, title=title, tolerance=tolerance, use_gpu=self.use_gpu)
+        return load_pipeline(self.checkpoint)
+
+    def require_models(self, preset: str, records: Sequence[Record], *, is_student: bool) -> None:
+        """Fail now, not after a teacher or the folds have trained, if a download is impossible."""
+        path = self.write("train.jsonl", records)
+        config = plan_config(preset, self.setup, records, path, is_student=is_student)
+        for name in pretrained_models(config):
+            require_pretrained(name)
+
+    def teach(
+        self, teacher: str, texts: Sequence[Record], train: Sequence[Record], dev: Sequence[Record]
+    ) -> tuple[list[Record], str]:
+        """A student's training set, and a sentence about its teacher, a preset or a pipeline."""
+        if teacher in PRESETS:
+            title = f"Training the teacher, {teacher}"
+            nlp = self.fit(teacher, train, dev, title=title, prefix="teacher-")
+        else:
+            nlp = load_pipeline(teacher)
+            labels = {label for pipe in require_extractors(nlp) for label in pipe.labels}
+            if labels != count_labels(train).keys():
+                raise RelexError(
+                    f"{teacher} has the labels {listing(labels)}, but the corpus has "
+                    f"{listing(count_labels(train))}. A teacher needs the same."
+                )
+        score = evaluate(nlp, self.write("dev.jsonl", dev))["rel_micro_f"]
+        taught = list(progress(label_softly(nlp, texts, teacher), "Labelling", len(texts)))
+        sentence = f"{teacher} (F1 {100 * score:.1f}) labelled {len(taught)} texts for it"
+        return [*taught, *[*train] * GOLD_WEIGHT], sentence
+
+    def set_thresholds(self, nlp: Language, thresholds: dict[str, float]) -> None:
+        """Give the pipeline that `fit` has returned these thresholds, and save it again."""
+        pipe = cast(RelationExtractor, nlp.get_pipe(NAME))
+        pipe.learned_thresholds = thresholds
+        pipe.to_disk(self.checkpoint / NAME)
+
+    def write(self, name: str, records: Sequence[Record]) -> Path:
+        """Save a corpus in the folder."""
+        write_records(records, self.folder / name, spacy.blank(self.setup.lang))
+        return self.folder / name
+
+    def cross_validate(
+        self, preset: str, records: Sequence[Record], n_folds: int, source: Path
+    ) -> tuple[list[Example], dict[str, float]]:
+        """Predict each fold, on gold spans, by a model and thresholds from the other folds alone.
+
+        Returns:
+            The predictions, and the thresholds that all folds together choose.
+        """
+        trainer = replace(self, setup=replace(self.setup, given_spans=True, base=None))
+        folds, labels = assign_folds(records, n_folds), sorted(count_labels(records))
+        splits = [split_at_fold(records, folds, number, source) for number in range(n_folds)]
+        examples, scored_folds = [], []
+        for number, (rest, held_out) in enumerate(splits, 1):
+            title = f"Fold {number} of {n_folds}"
+            nlp = trainer.fit(preset, rest, (), title=title, prefix="fold-", labels=labels)
+            path = self.write("fold-test.jsonl", held_out)
+            own = list(read_examples(path, nlp, annotate=nlp.pipe_names[:-1]))
+            pipe = cast(RelationExtractor, nlp.get_pipe(NAME))
+            examples += own
+            scored_folds.append((pipe.builder.schema, list(pipe.score_dev(own))))
+        for number, (schema, batches) in enumerate(scored_folds):
+            others = scored_folds[:number] + scored_folds[number + 1 :]
+            parts = (part for _, batches in others for *_, part in batches)
+            thresholds = choose_thresholds(parts, schema, cautious=True)
+            for docs, scored, _ in batches:
+                found = decide(scored, schema, thresholds) if scored else {}
+                for doc in docs:
+                    set_relations(doc, found.get(doc, []))
+        for path in self.folder.glob("fold-*"):
+            path.unlink()
+        parts = (part for _, batches in scored_folds for *_, part in batches)
+        return examples, choose_thresholds(parts, schema, cautious=True)
+
+
+def unseen_texts(path: Path, annotated: Sequence[Record], needs_spans: bool) -> list[Record]:
+    """The texts for a teacher to label: each once, and none that is annotated or used for dev."""
+    seen = {" ".join(record.text.split()) for record in annotated}
+    records: list[Record] = []
+    size = 0
+    for record in read_texts(path):
+        if needs_spans and not record.has_spans:
+            raise RelexError(f'{record.place}: with --given-spans, each text needs its "spans".')
+        if size >= MAX_TAUGHT_CHARACTERS:
+            print_notice(f"{path}: only the first {len(records)} texts are labelled.")
+            break
+        if (words := " ".join(record.text.split())) and words not in seen:
+            seen.add(words)
+            records.append(record)
+            size += len(record.text)
+    if not records:
+        raise RelexError(f"{path} has no text that isn't annotated already.")
+    return records

@@ -1,0 +1,44 @@
+"""A teacher's scores for unannotated texts, from which a student can learn."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from spacy.language import Language
+
+from ..corpus.record import Record
+from ..extraction import extract
+from ..pipeline.base import BaseExtractor
+from ..pipeline.components import require_extractors
+
+#: A relation with a lower score is left out, and so taught as a plain negative.
+LEAST_SCORE = 0.02
+
+
+def label_softly(teacher: Language, records: Iterable[Record], name: str) -> Iterator[Record]:
+    """Each record with the teacher's spans, and all the relations that it finds at all likely.
+
+    The scores are shifted so that the teacher's threshold becomes 0.5. The teacher's own threshold
+    is changed, so it is of no other use afterwards. `name` goes into each record's `meta`.
+    """
+    thresholds: dict[str, float] = {}
+    for pipe in require_extractors(teacher):
+        if isinstance(pipe, BaseExtractor):
+            own = pipe.effective_threshold
+            if isinstance(own, Mapping):
+                thresholds |= own
+            elif own is not None:
+                thresholds |= dict.fromkeys(pipe.labels, own)
+            pipe.threshold = {
+                label: _shift(LEAST_SCORE, 1 - thresholds.get(label, 0.5)) for label in pipe.labels
+            }
+    for record in extract(teacher, records):
+        for relation in record.relations:
+            shifted = _shift(relation.score or 0, thresholds.get(relation.label, 0.5))
+            relation.score = round(shifted, 4)
+        record.meta = {"model_labelled": name}
+        yield record
+
+
+def _shift(score: float, threshold: float) -> float:
+    """Divide the score's odds by the threshold's."""
+    weight = score * (1 - threshold)
+    return weight / max(weight + (1 - score) * threshold, 1e-12)
