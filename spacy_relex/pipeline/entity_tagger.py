@@ -22,7 +22,7 @@ class EntityTagger(Tagger):
     `--train-ner` puts it beside an entailment model, whose steps are few and slow.
 
     Settings:
-        model: A model for spaCy's `tagger`.
+        model: `spacy.Tagger.v2`, with any token encoder.
 
     Example:
         >>> nlp = spacy.blank("en")
@@ -69,7 +69,11 @@ class EntityTagger(Tagger):
         """The probability of each tag, for each token of each Doc."""
         if not any(map(len, docs)):
             return [np.zeros((0, len(self.tags))) for _ in docs]
-        return [to_numpy(each) for each in self.model.predict(docs)]
+        outputs = self.model.predict(docs)
+        # Unless `normalize` is set, spaCy's tagger models skip the softmax in prediction.
+        if not self.model.get_ref("softmax").attrs["softmax_normalize"]:
+            outputs = [self.model.ops.softmax(each) if len(each) else each for each in outputs]
+        return list(map(to_numpy, outputs))
 
     def set_annotations(self, docs: list[Doc], batch_tag_ids: list[np.ndarray]) -> None:
         """Turn `predict`'s probabilities into entities."""

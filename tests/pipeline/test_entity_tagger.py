@@ -29,6 +29,8 @@ def test_it_learns_reloads_and_keeps_entities_that_are_there(tmp_path):
     found = loaded.pipe(example.reference.text for example in data)
     assert list(map(entities, found)) == [entities(example.reference) for example in data]
     assert entities(loaded("")) == []
+    [probabilities] = loaded.get_pipe("entity_tagger").predict([loaded.make_doc("So Bob")])
+    assert probabilities.sum(1) == pytest.approx([1, 1])
     doc = loaded.make_doc(TOY[0].text)
     doc.ents = [doc.char_span(4, 9, "POET")]
     assert entities(loaded(doc)) == [("Byron", "POET"), ("Acme", "ORG")]
