@@ -174,7 +174,8 @@ def describe(thing: Any, defaults: dict[str, Any] | None = None) -> Iterator[str
 
 def _default(value: Any) -> str:
     if isinstance(value, dict) and (name := _function_name(value)):
-        return f"[`{name}`](registry.md#{name.lower().replace('.', '')})"
+        link = f"[`{name}`](registry.md#{name.lower().replace('.', '')})"
+        return link if name.startswith("spacy-relex.") else f"`{name}`"
     return f"`{json.dumps(value)}`"
 
 

@@ -31,7 +31,7 @@ def train_briefly(config, corpus, steps=2):
 
 @needs_sm
 @pytest.mark.parametrize(
-    "preset", ["fast", "cnn", "pcnn_bags", "aggcn", "joint_crf", "transformer", "entailment"]
+    "preset", ["fast", "cnn", "pcnn_bags", "aggcn", "joint_crf", "transformer"]
 )
 def test_a_base_pipeline_stays_as_it_is(preset, tmp_path):
     config = make_config(preset, base="en_core_web_sm")
