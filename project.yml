@@ -212,7 +212,7 @@ commands:
       - "python -m spacy_relex convert '${vars.data}/scierc/dev.json' corpus/scierc/dev.jsonl --force"
       - "python -m spacy_relex convert '${vars.data}/scierc/test.json' corpus/scierc/test.jsonl --force"
   - name: scierc-train
-    help: "Train a span categoriser and an extractor, with two symmetric labels."
+    help: "Train a recogniser and an extractor, with two symmetric labels."
     script:
       - "python -m spacy_relex init-config training/scierc.cfg --preset ${vars.model} --train-ner --corpus corpus/scierc/train.jsonl --force"
       - "python -m spacy train training/scierc.cfg --output training/scierc/${vars.model} --paths.dev corpus/scierc/dev.jsonl --components.relation_extractor.symmetric '[\"COMPARE\", \"CONJUNCTION\"]' --system.seed ${vars.seed} ${vars.options}"

@@ -1,6 +1,6 @@
 """Converting a corpus to a native file, and splitting off a dev set."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from ..util.streams import progress
 from .docs import make_doc
 from .files import SUFFIXES, write_records
 from .formats import read_corpus
-from .record import Record, SpanRecord
+from .record import Record, SpanRecord, count_labels
 from .report import Report
 from .split import split_records
 
@@ -148,7 +148,7 @@ def _merge(group: Sequence[Record]) -> Record:
 
 def summarise(records: Sequence[Record]) -> str:
     """One line with the numbers of texts, spans and relations."""
-    labels = Counter(relation.label for record in records for relation in record.relations)
+    labels = count_labels(records)
     n_spans = sum(len(record.spans) for record in records)
     counts = ", ".join(f"{label} {count}" for label, count in labels.most_common())
     n_negatives = sum(len(record.unrelated) for record in records)

@@ -1,5 +1,6 @@
 """One text with its annotation: a line of the native format."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, Self
 
@@ -118,3 +119,8 @@ def parse_record(place: str, fields: dict[str, Any]) -> Record:
 def record_batches(records: Iterable[Record]) -> Iterator[list[Record]]:
     """Group records into batches of about `BATCH_CHARACTERS`."""
     return batches(records, lambda record: len(record.text) + 1, BATCH_CHARACTERS)
+
+
+def count_labels(records: Iterable[Record]) -> Counter[str]:
+    """The number of relations of each label."""
+    return Counter(relation.label for record in records for relation in record.relations)

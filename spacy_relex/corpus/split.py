@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 from ..util.errors import RelexError
-from .record import Record
+from .record import Record, count_labels
 
 #: The two sides of a split.
 TRAIN, DEV = 0, 1
@@ -72,7 +72,7 @@ def split_records(records: Sequence[Record], dev_share: float) -> tuple[list[Rec
 def assign_folds(records: Sequence[Record], n_folds: int) -> list[int]:
     """A fold for each record, such that each label is spread evenly over the folds."""
     groups = _connected_groups(records)
-    counts = Counter(relation.label for record in records for relation in record.relations)
+    counts = count_labels(records)
     rarest = dict.fromkeys(groups, (counts.total() + 1, ""))
     for record, group in zip(records, groups, strict=True):
         for relation in record.relations:

@@ -1,14 +1,14 @@
 """The problems that can be seen in a corpus's records, without building any candidates."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from spacy.language import Language
 
 from ..corpus.docs import make_doc
 from ..corpus.labels import NO_RELATION
-from ..corpus.record import Record
+from ..corpus.record import Record, count_labels
 from ..util.errors import listing
 
 FEW_EXAMPLES = 20
@@ -81,34 +81,30 @@ def _answers(record: Record) -> dict[frozenset, set]:
     return answers
 
 
-def _labels(records: Iterable[Record]) -> Counter[str]:
-    return Counter(relation.label for record in records for relation in record.relations)
-
-
 def find_label_problems(train: Sequence[Record], dev: Sequence[Record]) -> Iterator[Finding]:
     """Labels that are spelled in two ways, that mean "no relation", or that are rare."""
     types = {span.label for record in [*train, *dev] for span in record.spans if span.label}
-    for names in (_labels([*train, *dev]), types):
+    for names in (count_labels([*train, *dev]), types):
         alike = defaultdict(list)
         for name in names:
             alike["".join(name.casefold().replace("_", "").replace("-", "").split())].append(name)
         for group in (group for group in alike.values() if len(group) > 1):
             problem = f"The labels {listing(group)} differ only in case or spaces."
             yield Finding(problem, "Spell them alike, or they are learned apart.")
-    if negative := [label for label in _labels(train) if NO_RELATION.fullmatch(label)]:
+    if negative := [label for label in count_labels(train) if NO_RELATION.fullmatch(label)]:
         advice = 'List those pairs under "unrelated" instead.'
         yield Finding(f"{listing(negative)} would be learned and scored as a relation.", advice)
-    if rare := [label for label, count in _labels(train).items() if count < FEW_EXAMPLES]:
+    if rare := [label for label, count in count_labels(train).items() if count < FEW_EXAMPLES]:
         advice = "Annotate more, merge them with others, or use convert --drop-label."
         yield Finding(f"Labels with fewer than {FEW_EXAMPLES} examples: {listing(rare)}.", advice)
 
 
 def find_dev_problems(train: Sequence[Record], dev: Sequence[Record]) -> Iterator[Finding]:
     """Labels that are on only one side of the split, and texts that are on both."""
-    if dev and (absent := _labels(train).keys() - _labels(dev).keys()):
+    if dev and (absent := count_labels(train).keys() - count_labels(dev).keys()):
         advice = "Training can't tell how well it learns them. Use a larger dev set."
         yield Finding(f"Labels missing from dev: {listing(absent)}.", advice)
-    if absent := _labels(dev).keys() - _labels(train).keys():
+    if absent := count_labels(dev).keys() - count_labels(train).keys():
         advice = "They can never be predicted. Move some of their texts to the training set."
         yield Finding(f"Labels that only dev has: {listing(absent)}.", advice)
     texts = {record.text for record in train}

@@ -9,6 +9,7 @@ import srsly
 
 from ..corpus.convert import summarise
 from ..corpus.record import Record as Record
+from ..corpus.record import count_labels as count_labels
 from ..corpus.report import Report, some
 from ..evaluation import Predictions, make_metric, predict_both_ways
 from ..inspection import inspect
@@ -23,7 +24,6 @@ from ..util.errors import RelexError
 from ..util.errors import listing as listing
 from ..util.files import reading, replace_folder
 from ..util.streams import print_notice
-from .data import count_labels as count_labels
 from .data import read_annotations, require_learnable, split_off_dev
 from .plan import Choice, Setup, choose_preset, choose_student
 from .plan import plan_config as plan_config

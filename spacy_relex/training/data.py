@@ -1,14 +1,13 @@
 """Reading a corpus for `train`, refusing one that can't be learned, and splitting it."""
 
 import shlex
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from spacy.language import Language
 
 from ..corpus.convert import prepare_corpus
-from ..corpus.record import Record
+from ..corpus.record import Record, count_labels
 from ..corpus.report import Report
 from ..corpus.split import assign_folds
 from ..pipeline.descriptions import Description
@@ -17,11 +16,6 @@ from ..util.errors import RelexError, listing
 LEAST_RELATIONS = 10
 #: From this many relations on, a tenth of the corpus is enough for dev. Below, a fifth is taken.
 MANY_RELATIONS = 1500
-
-
-def count_labels(records: Sequence[Record]) -> Counter[str]:
-    """The number of relations of each label."""
-    return Counter(relation.label for record in records for relation in record.relations)
 
 
 def read_annotations(

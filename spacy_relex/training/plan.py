@@ -10,14 +10,13 @@ from typing import NamedTuple
 from spacy.util import is_package
 from thinc.api import Config
 
-from ..corpus.record import Record
+from ..corpus.record import Record, count_labels
 from ..inspection import Inspection
 from ..pipeline.descriptions import Description
 from ..presets import make_config
 from ..presets.layers import extractor
 from ..util.errors import RelexError
 from ..util.escaping import escape
-from .data import count_labels
 
 #: From this many relations on, the far faster one-pass transformer is chosen.
 ENOUGH_FOR_ONE_PASS = 800
@@ -98,7 +97,7 @@ def plan_config(
         corpus=train,
     )
     config["system"]["seed"] = setup.seed
-    _describe(config, setup.descriptions, records)
+    _describe(config, setup.descriptions)
     extractor(config)["soft_labels"] = is_student
     if is_student and "objective" in extractor(config)["model"]:
         # A loss with margins would push every doubtful relation to a sure one.
@@ -113,9 +112,7 @@ def plan_config(
     return config
 
 
-def _describe(
-    config: Config, descriptions: Mapping[str, Description], records: Sequence[Record]
-) -> None:
+def _describe(config: Config, descriptions: Mapping[str, Description]) -> None:
     settings = extractor(config)
     settings["symmetric"] = escape(
         [label for label, each in descriptions.items() if each.symmetric]

@@ -12,7 +12,7 @@ from spacy.training import Example
 from ..candidates.decisions import decide
 from ..corpus.files import write_records
 from ..corpus.reader import read_examples
-from ..corpus.record import Record
+from ..corpus.record import Record, count_labels
 from ..corpus.split import assign_folds
 from ..corpus.texts import read_texts
 from ..doc.storage import set_relations
@@ -27,7 +27,7 @@ from ..util.errors import RelexError, listing
 from ..util.escaping import escape
 from ..util.streams import print_notice, progress
 from ..weak.soft_labels import label_softly
-from .data import count_labels, split_at_fold
+from .data import split_at_fold
 from .loop import run_config
 from .plan import Setup, plan_config, pretrained_models
 
