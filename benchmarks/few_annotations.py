@@ -1,7 +1,7 @@
 """Run `train` on random samples of a corpus, and print its scores on the test set.
 
 Usage: python -m benchmarks.few_annotations CORPUS_FOLDER SIZE... [--seeds 0 1 2]
-           [--describe RELATIONS.yml] [--teach] [--given-spans]
+           [--describe RELATIONS.yml] [--teach] [--given-spans] [--keep DIR] [--teachers DIR]
 
 The folder holds train.jsonl and test.jsonl. A sample of SIZE texts is all that `train` gets, dev
 set included. Only the first template of each description is used. With --teach, the other training
@@ -42,7 +42,8 @@ def run(args: Namespace, size: int, seed: int, folder: Path) -> str:
         folder / "sample.jsonl",
         folder / "model",
         describe=folder / "relations.yml" if args.describe else None,
-        texts=folder / "texts.jsonl" if args.teach else None,
+        texts=folder / "texts.jsonl" if args.teach or args.teachers else None,
+        teacher=str(args.teachers / folder.name / "model") if args.teachers else None,
         given_spans=args.given_spans,
         seed=seed,
     )
@@ -63,11 +64,15 @@ def main() -> None:
     parser.add_argument("--describe", type=Path)
     parser.add_argument("--teach", action="store_true")
     parser.add_argument("--given-spans", action="store_true")
+    parser.add_argument("--keep", type=Path, help="A folder in which to keep each pipeline.")
+    parser.add_argument("--teachers", type=Path, help="Teach by those that --keep has kept there.")
     args = parser.parse_args()
     for size in args.sizes:
         for seed in args.seeds:
-            with TemporaryDirectory() as folder:
-                print(run(args, size, seed, Path(folder)), flush=True)
+            with TemporaryDirectory() as temporary:
+                folder = (args.keep or Path(temporary)) / f"{size}-{seed}"
+                folder.mkdir(parents=True)
+                print(run(args, size, seed, folder), flush=True)
 
 
 if __name__ == "__main__":

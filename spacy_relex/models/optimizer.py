@@ -42,11 +42,24 @@ class LayerwiseAdamW:
         self._adam = None
 
 
+def freeze_lower_layers(model: Any, share: float) -> None:
+    """Stop the gradient of a Hugging Face model's embeddings, and of this share of its layers."""
+    weights = [(_layer_number(name), each) for name, each in model.base_model.named_parameters()]
+    n_frozen = int(share * (1 + max(number or 0 for number, _ in weights)))
+    for number, weight in weights:
+        weight.requires_grad_(number is not None and number >= n_frozen)
+
+
+def _layer_number(name: str) -> int | None:
+    """A weight's layer is told by the first number in its name."""
+    return next((int(part) for part in name.split(".") if part.isdigit()), None)
+
+
 def _layers(model: torch.nn.Module) -> list[dict[str, Any]]:
-    """The weights by layer, from the top. A layer is told by the first number in a name."""
-    layers: dict[str, list] = {}
-    number = "0"
+    """The weights by layer, from the top. One without a layer joins the one before it."""
+    layers: dict[int, list] = {}
+    number = 0
     for name, weight in model.named_parameters():
-        number = next(filter(str.isdigit, name.split(".")), number)
+        number = own if (own := _layer_number(name)) is not None else number
         layers.setdefault(number, []).append(weight)
     return [{"params": weights} for weights in reversed(layers.values())]

@@ -31,6 +31,7 @@ from ..models.wrapper import find_listeners
 from ..nn.bags import Strategy
 from ..scoring.thresholds import choose_thresholds
 from ..util.errors import RelexError, listing
+from ..util.escaping import unescape
 from . import saving
 from .base import BaseExtractor, ExtractorSettings
 from .checks import EncoderCheck, find_encoder
@@ -292,7 +293,7 @@ class RelationExtractor(BaseExtractor, TrainablePipe):
             self.update_config()
         stats = learn_schema(
             annotations,
-            labels=[*self._added_labels, *(labels or [])],
+            labels=[*self._added_labels, *unescape(labels or [])],
             symmetric=self.symmetric,
             entity_labels=self.entity_labels,
             overrides=self.overrides,

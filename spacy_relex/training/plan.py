@@ -129,7 +129,7 @@ def _count_steps(preset: str, config: Config, records: Sequence[Record]) -> int:
     # A batch is rarely full, and a long text makes a batch of its own.
     epoch = min(1.25 * n_tokens / config["training"]["batcher"]["size"], len(records))
     if preset == "entailment":
-        return min(max(count_labels(records).total(), 80), 300)
+        return round(min(max(0.4 * count_labels(records).total(), 80), 300))
     if preset == "transformer":
         return round(min(max(10 * epoch, 200), max(usual, 3 * epoch)))
     return round(min(max(40 * epoch, 400), max(usual, 10 * epoch)))

@@ -18,8 +18,9 @@ def build_entailment(
     name: str = "cross-encoder/nli-deberta-v3-base",
     templates: dict[str, list[str]] | None = None,
     max_queries: int = 16,
-    learn_rate_scale: float = 0.007,
+    learn_rate_scale: float = 0.012,
     layer_decay: float = 1.0,
+    frozen_share: float = 0.5,
     bfloat16: bool = True,
 ) -> Model:
     """An entailment model that is fine-tuned: a relation holds if its window entails a template.
@@ -35,6 +36,7 @@ def build_entailment(
             from the batch.
         learn_rate_scale: The top layer learns at this share of the optimizer's rate.
         layer_decay: Each layer learns at this share of the rate of the one above.
+        frozen_share: This share of the layers, from the bottom, stays as it is, which saves time.
         bfloat16: Predict in bfloat16 where the hardware has it, as training always does.
     """
     require_extra()
@@ -47,6 +49,7 @@ def build_entailment(
         described,
         max_queries=max_queries,
         adam=LayerwiseAdamW(learn_rate_scale, layer_decay),
+        frozen_share=frozen_share,
         bfloat16=bfloat16,
     )
     return Model("entailment", _forward, shims=[shim], attrs={"predicts_types": False})

@@ -16,7 +16,7 @@ from ...candidates.batch import Candidates, ScoredCandidates
 from ...candidates.builder import CandidateBuilder
 from ...candidates.gold import GoldAnnotation, TrainingBatch, make_training_batch
 from ...util.errors import RelexError
-from ..optimizer import LayerwiseAdamW
+from ..optimizer import LayerwiseAdamW, freeze_lower_layers
 from ..shim import RelationShim
 from ..threads import fork_safe
 from ..transformer.untrusted import check_files
@@ -45,12 +45,13 @@ class EntailmentShim(RelationShim):
         *,
         max_queries: int,
         adam: LayerwiseAdamW,
+        frozen_share: float,
         bfloat16: bool,
     ) -> None:
         super().__init__(None)
         self.name, self.described = name, described
         self.max_queries, self.adam = max_queries, adam
-        self.bfloat16 = bfloat16
+        self.frozen_share, self.bfloat16 = frozen_share, bfloat16
         self.device = get_torch_default_device()
         self.templates: dict[str, list[str]] = {}
         #: The scores since the last step of training, which runs the dev set more than once.
@@ -106,8 +107,7 @@ class EntailmentShim(RelationShim):
             random.choice(class_queries(candidates, self.templates, row, column))
             for row, column in random.sample(true, n_true) + random.sample(false, n_false)
         ]
-        # The table of word pieces is over half of the weights, and gains nothing.
-        self.entailment.model.train().get_input_embeddings().requires_grad_(False)
+        freeze_lower_layers(self.entailment.model.train(), self.frozen_share)
         logits = self.entailment.logits(queries, bfloat16=True, least_share=0.5)
         if n_true and n_false:
             # Positives are drawn more readily than negatives, which would make the model say yes
