@@ -138,6 +138,22 @@ def make_zero_shot_extractor(
     )
 
 
+@Language.factory("entity_resolver", assigns=["doc._.entities"], default_config={"spans_key": None})
+def make_entity_resolver(nlp: Language, name: str, spans_key: str | None) -> Callable:
+    """The factory `entity_resolver`."""
+    from spacy_relex.pipeline.entity_resolver import EntityResolver
+
+    return EntityResolver(nlp, name, spans_key)
+
+
+@Language.factory("relation_status")
+def make_relation_status(nlp: Language, name: str) -> Callable:
+    """The factory `relation_status`."""
+    from spacy_relex.pipeline.relation_status import RelationStatus
+
+    return RelationStatus(nlp, name)
+
+
 @Language.factory("mention_finder", assigns=["doc.ents"])
 def make_mention_finder(nlp: Language, name: str) -> Callable:
     """The factory `mention_finder`."""

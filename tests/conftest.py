@@ -21,6 +21,12 @@ def blank():
 
 
 @pytest.fixture(scope="session")
+def parser():
+    """spaCy's small English pipeline without its recogniser. Don't change it."""
+    return spacy.load("en_core_web_sm", exclude=["ner"])
+
+
+@pytest.fixture(scope="session")
 def trained():
     """The default model, trained on the toy corpus. Don't change it."""
     return train()

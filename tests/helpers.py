@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -21,7 +22,9 @@ from spacy_relex.corpus.record import Record
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "assets" / "sample"
 DATA = ROOT.parent / "shared" / "data"
+BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
 
+needs_browser = pytest.mark.skipif(not BROWSER, reason="no Chromium is installed")
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public corpora aren't there")
 needs_sm = pytest.mark.skipif(
     not spacy.util.is_package("en_core_web_sm"), reason="en_core_web_sm isn't installed"
@@ -65,6 +68,11 @@ def examples(nlp, records=TOY):
 def given(nlp, markup):
     """A Doc with the marked spans, and no relations."""
     return examples(nlp, [record(markup)])[0].predicted
+
+
+def with_spans(parser, markup):
+    """A parsed Doc whose entities are the marked spans."""
+    return parser(given(parser, markup))
 
 
 def train(records=TOY, steps=40, nlp=None, name="relation_extractor", **config):

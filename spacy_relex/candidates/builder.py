@@ -7,6 +7,7 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..doc.layout import Bools, Ints, Layout
+from ..doc.mentions import find_mention, get_mentions, has_mentions
 from ..doc.spans import entity_type, require_spans
 from .batch import Candidates, ScoredCandidates
 from .protocols import Suggester
@@ -39,8 +40,11 @@ class CandidateBuilder:
         return self.schema.rules.arity
 
     def input_spans(self, doc: Doc) -> Sequence[Span]:
-        """The spans that a recogniser or the caller has set on the Doc."""
-        return require_spans(doc, self.spans_key)
+        """The spans that a recogniser or the caller has set, and any that a resolver has added."""
+        given = require_spans(doc, self.spans_key)
+        if not doc.user_data:
+            return given
+        return [*given, *(each.span for each in get_mentions(doc) if each.is_added)]
 
     def type_id(self, span: Span) -> int:
         """The number of a span's entity type, or 0 for one that the model doesn't know."""
@@ -76,7 +80,9 @@ class CandidateBuilder:
         """The candidates among each Doc's spans. `joined` is passed on to `Layout`."""
         layout = Layout(docs, spans, joined)
         span_types = np.array([self.type_id(span) for span in layout.spans], np.int64)
-        args = run_suggester(self.suggester, layout, self.schema.rules)
+        args = of_distinct_entities(
+            layout, run_suggester(self.suggester, layout, self.schema.rules)
+        )
         if args.shape[1] > 2:
             # Three arguments can stand in six orders, and each would need its own class and its
             # own examples. Sorted by entity type, they mostly stand in one.
@@ -93,6 +99,16 @@ class CandidateBuilder:
             windows=windows,
             allowed=allowed[possible],
         )
+
+
+def of_distinct_entities(layout: Layout, args: Ints) -> Ints:
+    """Drop the tuples in which a resolver has found two mentions of one entity."""
+    if not (len(args) and any(map(has_mentions, layout.docs))):
+        return args
+    mentions = enumerate(map(find_mention, layout.spans))
+    ids = [mention.referent.id if mention else str(number) for number, mention in mentions]
+    entities = np.sort(np.unique(ids, return_inverse=True)[1][args], axis=1)
+    return args[np.diff(entities, axis=1).all(axis=1)]
 
 
 def find_windows(layout: Layout, args: Ints, max_tokens: int) -> Ints:

@@ -100,4 +100,5 @@ def list_candidates(scored: ScoredCandidates, schema: Schema) -> dict[Doc, list[
 def _relation(scored: ScoredCandidates, schema: Schema, row: int, column: int) -> Relation:
     label, order = schema.classes[column]
     spans, args = scored.candidates.layout.spans, scored.candidates.args[row]
-    return Relation(tuple(spans[args[at]] for at in order), label, scored.scores[row, column])
+    roles = tuple(spans[args[at]] for at in order)
+    return Relation(roles, label, scored.scores[row, column], symmetric=label in schema.symmetric)

@@ -12,9 +12,10 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..doc.layout import Bools, Ints, Layout
+from ..doc.mentions import is_added
 from ..doc.spans import UNTYPED, add_spans, find_spans
 from .batch import Candidates, ScoredCandidates
-from .builder import CandidateBuilder, find_windows
+from .builder import CandidateBuilder, find_windows, of_distinct_entities
 from .suggesters import run_suggester
 
 #: The labels of spans that nothing has typed. "NP" is spaCy's label for a noun chunk.
@@ -69,7 +70,7 @@ class JointCandidateBuilder(CandidateBuilder):
     ) -> Candidates:
         """The pairs of units, for which every class is allowed, and each unit's own window."""
         layout, rules = Layout(docs, spans, joined), self.schema.rules
-        args = run_suggester(self.suggester, layout, rules)
+        args = of_distinct_entities(layout, run_suggester(self.suggester, layout, rules))
         alone = np.arange(len(layout.spans))[:, None]
         return Candidates(
             layout=layout,
@@ -147,6 +148,7 @@ class JointCandidateBuilder(CandidateBuilder):
         starts = layout.span_docs.searchsorted(np.arange(len(layout.docs) + 1)).tolist()
         for doc, start, end in zip(layout.docs, starts, starts[1:], strict=False):
             found, old = layout.spans[start:end], find_spans(doc, self.spans_key) or ()
+            found = [span for span in found if not is_added(span)]
             if self.overwrite_ents:
                 old = () if self.setup == "tokens" else old
             else:

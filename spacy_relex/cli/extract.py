@@ -8,7 +8,19 @@ from typer.core import TyperCommand
 
 from ..extraction import extract_file
 from ..extraction.cluster import LOCAL
-from .options import Code, Force, GivenSpans, Gpu, Pipeline, Processes, Texts, import_code, use_gpu
+from .options import (
+    Code,
+    Describe,
+    Force,
+    GivenSpans,
+    Gpu,
+    Model,
+    Pipeline,
+    Processes,
+    Texts,
+    import_code,
+    use_gpu,
+)
 
 
 class OptionalAddress(TyperCommand):
@@ -27,6 +39,8 @@ def extract(
     pipeline: Pipeline,
     input: Texts,
     output: Annotated[Path, Argument(help="A .jsonl, .spacy, .csv, .tsv or .graphml file.")],
+    describe: Describe = None,
+    model: Model = None,
     given_spans: GivenSpans = False,
     n_process: Processes = 1,
     ray: Annotated[
@@ -45,6 +59,8 @@ def extract(
         pipeline,
         input,
         output,
+        describe=describe,
+        model=model,
         given_spans=given_spans,
         n_process=n_process,
         ray=ray,

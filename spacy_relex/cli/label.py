@@ -8,7 +8,7 @@ from typer import Argument, Option
 from ..util.errors import RelexError
 from ..weak.distant import label_corpus
 from ..weak.teaching import teach
-from .options import Dev, DevShare, Force, Texts
+from .options import Dev, DevShare, Force, Model, Texts
 
 
 def label(
@@ -23,7 +23,7 @@ def label(
     describe: Annotated[
         Path | None, Option(help="A YAML file of descriptions, for an entailment model.")
     ] = None,
-    model: Annotated[str | None, Option(help="With --describe: another entailment model.")] = None,
+    model: Model = None,
     bfloat16: Annotated[
         bool, Option("--bfloat16", help="With --describe: faster on recent processors.")
     ] = False,

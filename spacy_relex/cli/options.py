@@ -12,8 +12,15 @@ from ..util.errors import RelexError
 Pipeline = Annotated[str, Argument(help="A pipeline's folder, or its package's name.")]
 Texts = Annotated[
     Path,
-    Argument(help="A .txt file with a text on each line, a folder, .jsonl, .csv or .parquet."),
+    Argument(
+        help="A folder of .txt, .md or .html files, a .txt file with a text on each line, "
+        ".jsonl, .csv or .parquet."
+    ),
 ]
+Describe = Annotated[
+    Path | None, Option(help="For a pipeline without an extractor: a YAML file of descriptions.")
+]
+Model = Annotated[str | None, Option(help="The entailment model that reads the descriptions.")]
 Force = Annotated[bool, Option("--force", help="Replace output files that exist.")]
 Lang = Annotated[str, Option(help="The texts' language, as spaCy's code for it.")]
 Dev = Annotated[Path | None, Option(help="Split off a dev set into this file.")]

@@ -1,6 +1,7 @@
 """From records to Docs and back."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from ..doc.mentions import Cluster, Referent, get_mentions, is_added, set_clusters
 from ..doc.record_fields import has_own_tokens, record_id, record_meta, set_record_fields
 from ..doc.relation import Relation
 from ..doc.spans import UNTYPED, find_spans, number_spans, set_spans, with_arguments
@@ -21,7 +23,7 @@ from ..doc.storage import (
 )
 from ..util.errors import RelexError
 from .offsets import trim
-from .record import Record, RelationRecord, SpanRecord
+from .record import EntityRecord, MentionRecord, Record, RelationRecord, SpanRecord
 
 
 def record_to_doc(record: Record, nlp: Language) -> Doc:
@@ -30,25 +32,49 @@ def record_to_doc(record: Record, nlp: Language) -> Doc:
     White space at a span's edge is trimmed. Where an offset then lies inside a token, the token
     is split there, so every span keeps exactly its characters.
     """
-    places = [trim(record.text, span.start, span.end) for span in record.spans]
-    doc = _split_tokens(make_doc(record, nlp), (offset for place in places for offset in place))
-    spans: list[Any] = [
-        doc.char_span(*place, label=span.label or UNTYPED, kb_id=span.kb_id or "")
-        for place, span in zip(places, record.spans, strict=True)
-    ]
+    text, clusters = record.text, _to_clusters(record)
+    times = [relation.time for relation in record.relations if relation.time]
+    edges = [edge for span in [*record.spans, *times] for edge in trim(text, span.start, span.end)]
+    edges += [edge for cluster in clusters for *place, _ in cluster.mentions for edge in place]
+    doc = _split_tokens(make_doc(record, nlp), edges)
+
+    def to_span(span: SpanRecord) -> Any:
+        place = trim(text, span.start, span.end)
+        return doc.char_span(*place, label=span.label or UNTYPED, kb_id=span.kb_id or "")
+
+    spans = list(map(to_span, record.spans))
+    if clusters:
+        set_clusters(doc, clusters, text)
     if record.has_spans:
-        set_spans(doc, list(dict.fromkeys(spans)))
+        set_spans(doc, [span for span in dict.fromkeys(spans) if not is_added(span)])
     relations = (
         Relation(
-            tuple(spans[arg] for arg in rel.args), rel.label, 1 if rel.score is None else rel.score
+            args=tuple(spans[arg] for arg in each.args),
+            label=each.label,
+            score=1 if each.score is None else each.score,
+            status=each.status or "asserted",
+            time=to_span(each.time) if each.time else None,
+            symmetric=bool(each.symmetric),
         )
-        for rel in record.relations
+        for each in record.relations
     )
     set_relations(doc, dict.fromkeys(relations))
     set_unrelated(doc, ([spans[arg] for arg in args] for args in record.unrelated))
     set_complete(doc, record.complete)
     set_record_fields(doc, id=record.id, meta=record.meta, own_tokens=record.tokens is not None)
     return doc
+
+
+def _to_clusters(record: Record) -> list[Cluster]:
+    return [
+        Cluster(
+            entity.name,
+            entity.label or UNTYPED,
+            entity.kb_id or "",
+            [(*trim(record.text, at.start, at.end), bool(at.added)) for at in entity.mentions],
+        )
+        for entity in record.entities or ()
+    ]
 
 
 def make_doc(record: Record, nlp: Language) -> Doc:
@@ -113,9 +139,13 @@ def doc_to_record(doc: Doc, *, spans_key: str | None = None, scores: bool = Fals
                 args=list(map(number, rel.args)),
                 label=rel.label,
                 score=rel.score if scores or rel.score != 1 else None,
+                status=None if rel.status == "asserted" else rel.status,
+                time=span_record(rel.time) if rel.time else None,
+                symmetric=rel.symmetric or None,
             )
             for rel in relations
         ],
+        entities=_entity_records(doc) or None,
         complete=is_complete(doc),
         unrelated=[list(map(number, args)) for args in unrelated],
         meta=record_meta(doc),
@@ -123,6 +153,20 @@ def doc_to_record(doc: Doc, *, spans_key: str | None = None, scores: bool = Fals
     if not spans and find_spans(doc, spans_key) is None and find_spans(doc) is None:
         record.model_fields_set.remove("spans")
     return record
+
+
+def _entity_records(doc: Doc) -> list[EntityRecord]:
+    mentions: dict[Referent, list[MentionRecord]] = defaultdict(list)
+    for span, referent, added in get_mentions(doc):
+        mentions[referent].append(
+            MentionRecord(start=span.start_char, end=span.end_char, added=added or None)
+        )
+    return [
+        EntityRecord(
+            name=name, label=None if label == UNTYPED else label, kb_id=kb_id or None, mentions=own
+        )
+        for (_, name, label, kb_id), own in mentions.items()
+    ]
 
 
 def doc_to_full_record(doc: Doc) -> Record:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from ..doc.relation import Status
 from ..util.errors import at
 from ..util.streams import batches
 
@@ -31,6 +32,27 @@ class RelationRecord(BaseModel, coerce_numbers_to_str=True):
     args: Args
     label: str = Field(min_length=1)
     score: float | None = Field(default=None, ge=0, le=1)
+    #: None stands for "asserted".
+    status: Status | None = None
+    time: SpanRecord | None = None
+    symmetric: bool | None = None
+
+
+class MentionRecord(BaseModel):
+    """A mention by character offsets. It is `added` if no recogniser has found it."""
+
+    start: int
+    end: int
+    added: bool | None = None
+
+
+class EntityRecord(BaseModel, coerce_numbers_to_str=True):
+    """An entity with all its mentions in one text."""
+
+    name: str = Field(min_length=1)
+    label: str | None = None
+    kb_id: str | None = None
+    mentions: list[MentionRecord] = Field(min_length=1)
 
 
 class Record(BaseModel):
@@ -51,6 +73,7 @@ class Record(BaseModel):
     tags: list[str] | None = None
     spans: list[SpanRecord] = []
     relations: list[RelationRecord] = []
+    entities: list[EntityRecord] | None = None
     complete: bool = True
     unrelated: list[Args] = []
     meta: Any = None
@@ -67,20 +90,11 @@ class Record(BaseModel):
             raise ValueError("the text has half of a UTF-16 character") from None
         if self.model_fields_set.isdisjoint(["relations", "complete"]):
             self.complete = False  # Nobody has looked for relations.
-        for span in self.spans:
-            if not 0 <= span.start < span.end <= len(self.text):
-                raise ValueError(
-                    f"the span {span.start}-{span.end} is empty or lies outside the text, which "
-                    f"has {len(self.text)} characters"
-                )
-            words = self.text[span.start : span.end]
-            if span.text is not None and span.text.split() != words.split():
-                raise ValueError(
-                    f"the span {span.start}-{span.end} should be {span.text!r}, but the text there "
-                    f"is {words!r}"
-                )
-            if words.isspace():
-                raise ValueError(f"the span {span.start}-{span.end} holds only white space")
+        times = [relation.time for relation in self.relations if relation.time]
+        for span in [*self.spans, *times]:
+            self._check_span(span.start, span.end, span.text)
+        for mention in (each for entity in self.entities or () for each in entity.mentions):
+            self._check_span(mention.start, mention.end, None)
         for args in [*(relation.args for relation in self.relations), *self.unrelated]:
             if not all(0 <= arg < len(self.spans) for arg in args):
                 raise ValueError(
@@ -96,6 +110,20 @@ class Record(BaseModel):
         if self.heads and not all(0 <= head < len(self.heads) for head in self.heads):
             raise ValueError("`heads` must be token numbers, from 0")
         return self
+
+    def _check_span(self, start: int, end: int, expected: str | None) -> None:
+        if not 0 <= start < end <= len(self.text):
+            raise ValueError(
+                f"the span {start}-{end} is empty or lies outside the text, which has "
+                f"{len(self.text)} characters"
+            )
+        words = self.text[start:end]
+        if expected is not None and expected.split() != words.split():
+            raise ValueError(
+                f"the span {start}-{end} should be {expected!r}, but the text there is {words!r}"
+            )
+        if words.isspace():
+            raise ValueError(f"the span {start}-{end} holds only white space")
 
     @property
     def has_spans(self) -> bool:

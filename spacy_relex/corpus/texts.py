@@ -1,4 +1,4 @@
-"""Texts to annotate, from a text file, a folder, JSON Lines, Parquet or a table."""
+"""Texts to annotate, from a text file, Markdown, HTML, a folder, JSON Lines, Parquet or a table."""
 
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
@@ -10,12 +10,14 @@ from ..util.errors import RelexError
 from ..util.files import parse_json_line, read_lines, read_numbered_lines, read_text, reading
 from ..util.folders import content_suffix, require_files
 from ..util.streams import print_notice
-from . import tables
+from . import markup, tables
 from .formats import docbin
 from .record import Record, parse_record
 from .source import Source
 from .wrapping import Line, find_wrap_width, join_paragraphs
 
+#: In a folder, each of these files is one text.
+DOCUMENTS = (".txt", *markup.SUFFIXES)
 SHARDS = (".jsonl", ".ndjson", ".parquet")
 #: Whether a text file is hard-wrapped is told from this many of its first lines.
 SAMPLE_LINES = 2000
@@ -40,7 +42,8 @@ def read_texts(path: Path, outputs: Collection[Path] = ()) -> Iterator[Record]:
     """The texts of a file or folder as records, read as `spacy-relex extract` reads them.
 
     Args:
-        path: A `.txt`, `.jsonl`, `.spacy`, `.parquet`, `.csv` or `.tsv` file, or a folder.
+        path: A `.txt`, `.md`, `.html`, `.jsonl`, `.spacy`, `.parquet`, `.csv` or `.tsv` file, or
+            a folder.
         outputs: Files in the folder that aren't input.
 
     Example:
@@ -55,17 +58,20 @@ def find_shards(path: Path, outputs: Collection[Path] = ()) -> list[Shard]:
     if not path.exists():
         raise RelexError(f"{path}: No such file or directory")
     if not path.is_dir():
-        return [Shard(path)]
-    folder = require_files(path, [".txt", *SHARDS], outputs)
+        return [Shard(path, path.name if content_suffix(path) in markup.SUFFIXES else None)]
+    folder = require_files(path, [*DOCUMENTS, *SHARDS], outputs)
     shards = [file for file in folder.files if content_suffix(file) in SHARDS]
-    if 0 < len(shards) < len(folder.files):
+    if shards and any(content_suffix(file) == ".txt" for file in folder.files):
         raise RelexError(
             f"{path}: the folder has both .txt files and {shards[0].name}. Keep one kind in it."
         )
+    if shards:
+        # Beside shards, a Markdown or HTML file is a note about them, such as a README.
+        folder = require_files(path, SHARDS, outputs)
     if folder.left_out:
         print_notice(
-            f"{path}: left out {folder.describe_left_out()}. In a folder, only "
-            f"{', '.join(['.txt', *SHARDS])} files are read."
+            f"{path}: left out {folder.describe_left_out()}. A folder's texts are either its "
+            f"{', '.join(DOCUMENTS)} files, or the records in its {', '.join(SHARDS)} files."
         )
     if shards:
         return [Shard(file) for file in shards]
@@ -97,13 +103,14 @@ def open_shard(shard: Shard) -> Iterator[PendingRecord]:
             yield PendingRecord(row.place, len(row.cells.get("text", "")), partial(_from_row, row))
     else:
         raise RelexError(
-            f"{path}: texts come from .txt, .jsonl, .csv, .tsv, .parquet, .spacy or a folder."
+            f"{path}: texts come from .txt, .md, .html, .jsonl, .csv, .tsv, .parquet, .spacy or a "
+            "folder."
         )
 
 
 def _whole_file(path: Path, name: str) -> PendingRecord:
     try:
-        text = read_text(path)
+        text = (markup.read_markup if content_suffix(path) in markup.SUFFIXES else read_text)(path)
     except RelexError as error:
         return PendingRecord(str(path), 0, partial(_fail, error.message))
     return PendingRecord(str(path), len(text), partial(Record, id=name, text=text, place=str(path)))

@@ -1,11 +1,17 @@
 """A relation between spans of a Doc."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal, get_args
 
 from spacy.tokens import Span
 
 from ..util.errors import RelexError
+
+Status = Literal["asserted", "ended", "negated", "uncertain"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+#: The statuses of a relation that holds, or has held.
+FACTUAL: tuple[Status, ...] = ("asserted", "ended")
 
 
 @dataclass(frozen=True)
@@ -17,6 +23,10 @@ class Relation:
             in the label.
         label: A string. "No relation" is never a label.
         score: From 0 to 1. Gold relations have 1.
+        status: What the text says of it: "asserted", "ended", "negated" or "uncertain".
+            `relation_status` sets it.
+        time: The Span that says when, or None. `relation_status` sets it.
+        symmetric: Whether the order of the arguments means nothing. The extractor sets it.
 
     Example:
         >>> relation = Relation(args=(doc[0:2], doc[3:4]), label="works_for")
@@ -27,6 +37,9 @@ class Relation:
     args: tuple[Span, ...]
     label: str
     score: float = 1.0
+    status: Status = "asserted"
+    time: Span | None = None
+    symmetric: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "args", tuple(self.args))
@@ -35,6 +48,10 @@ class Relation:
             raise RelexError(f"A relation's label must be a non-empty string, not {self.label!r}.")
         if not 0 <= self.score <= 1:
             raise RelexError(f"A relation's score must lie in [0, 1], not {self.score}.")
+        if self.status not in STATUSES:
+            raise RelexError(f"A relation's status is one of {STATUSES}, not {self.status!r}.")
+        if self.time is not None and not (isinstance(self.time, Span) and len(self.time)):
+            raise RelexError(f"A relation's time must be a Span or None, not {self.time!r}.")
         check_args(self.args)
 
     @property
@@ -56,7 +73,9 @@ class Relation:
 
     def __repr__(self) -> str:
         args = ", ".join(repr(arg.text) for arg in self.args)
-        return f"{self.label}({args}, score={self.score:.2f})"
+        status = "" if self.status == "asserted" else f", status={self.status!r}"
+        time = "" if self.time is None else f", time={self.time.text!r}"
+        return f"{self.label}({args}, score={self.score:.2f}{status}{time})"
 
 
 def offsets(spans: Iterable[Span]) -> tuple[tuple[int, int], ...]:

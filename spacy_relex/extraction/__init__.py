@@ -1,22 +1,24 @@
 """Running a pipeline over a corpus: in this process, in several, or on Ray."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
 from spacy.language import Language
 
-from ..corpus import files as files
-from ..corpus import tables
+from ..corpus import files
 from ..corpus.files import read_records, write_records
 from ..corpus.record import Record, record_batches
 from ..corpus.texts import find_shards
-from ..facts import Fact, RelationMention, merge_mentions
+from ..doc.relation import FACTUAL
+from ..facts import Fact, merge_statements
+from ..facts.statements import parse_statement
 from ..output.graph import write_graph
 from ..output.tables import mention_columns, write_rows
-from ..pipeline.components import require_extractors, symmetric_labels
-from ..pipeline.loading import load_pipeline
+from ..pipeline.components import extractors, require_extractors, symmetric_labels
+from ..pipeline.descriptions import read_descriptions
+from ..pipeline.loading import Descriptions, complete_pipeline, load_pipeline
 from ..util.errors import RelexError
 from ..util.files import check_outputs, read_json_lines, reading
 from ..util.streams import print_notice, progress_bar
@@ -25,10 +27,10 @@ from .annotate import (
     ChunkResult,
     read_chunks,
     to_line,
-    to_mention_lines,
-    to_mentions,
     to_record,
     to_row_lines,
+    to_statement_line,
+    to_statements,
 )
 from .cluster import run_on_ray
 from .journal import Journal, Progress
@@ -40,7 +42,7 @@ RESULTS = {
     ".spacy": to_line,
     ".csv": to_row_lines,
     ".tsv": to_row_lines,
-    ".graphml": to_mention_lines,
+    ".graphml": to_statement_line,
 }
 #: If this many records fail before one succeeds, the fault is the set-up's, and ends the job.
 MAX_EARLY_FAILURES = 100
@@ -73,6 +75,8 @@ def extract_file(
     source: Path,
     output: Path,
     *,
+    describe: Path | None = None,
+    model: str | None = None,
     given_spans: bool = False,
     n_process: int = 1,
     ray: str | None = None,
@@ -86,6 +90,8 @@ def extract_file(
         pipeline: A pipeline's folder, or its package's name.
         source: The texts.
         output: A `.jsonl`, `.spacy`, `.csv`, `.tsv` or `.graphml` file.
+        describe: For a pipeline without an extractor, the descriptions that `load` takes.
+        model: Another entailment model than the default, to read them.
         given_spans: Use the input's spans, although the pipeline can find its own.
         n_process: The number of processes.
         ray: The address of a Ray cluster, or "local" to start one.
@@ -101,7 +107,9 @@ def extract_file(
         2
     """
     journal = Journal(output)
-    check_outputs([source], [output], RESULTS, overwrite or (resume and journal.is_unfinished))
+    check_outputs(
+        [source, describe], [output], RESULTS, overwrite or (resume and journal.is_unfinished)
+    )
     if journal.is_unfinished and not (resume or overwrite):
         raise RelexError(f"{journal.lines} is unfinished. Go on with --resume, or use --force.")
     shards = find_shards(source, journal.files)
@@ -110,12 +118,14 @@ def extract_file(
         pipeline = str(Path(pipeline).resolve())
         written = {path.resolve() for path in journal.files}
         pipeline_files = sorted(set(Path(pipeline).rglob("*")) - written)
-    load = partial(_load, pipeline, given_spans, output.suffix.lower())
-    annotator = load()
+    # A worker on another machine can't read the file.
+    descriptions = read_descriptions(describe) if describe else None
+    load = partial(_load, pipeline, descriptions, model, given_spans, output.suffix.lower())
+    annotator = load(on_change=print_notice)
     job = [
         _fingerprint(shard.path for shard in shards),
         _fingerprint(pipeline_files) if pipeline_files else pipeline,
-        str(given_spans),
+        repr((given_spans, descriptions, model)),
     ]
     start = journal.start(job, resume)
     chunks = read_chunks(shards, start.position, start.n_texts + start.n_failures)
@@ -137,6 +147,8 @@ def extract_facts(
     nlp: Language,
     source: Path,
     *,
+    statuses: Collection[str] = FACTUAL,
+    aliases: Mapping[str, str] | None = None,
     given_spans: bool = False,
     n_process: int = 1,
     on_failure: FailureHandler = print_notice,
@@ -144,7 +156,7 @@ def extract_facts(
 ) -> list[Fact]:
     """The facts in a file or folder of texts, best first, as `spacy-relex facts` finds them.
 
-    The other arguments are those of `extract` and `extract_file`.
+    The other arguments are those of `extract_file` and `find_facts`.
 
     Args:
         outputs: Files that the caller writes. If they lie in the folder, they aren't read.
@@ -153,16 +165,42 @@ def extract_facts(
         >>> sorted(fact.names for fact in extract_facts(nlp, Path("texts.txt")))
         [('Ada Byron', 'Acme'), ('Bob', 'Initech')]
     """
-    annotator = Annotator(nlp, given_spans, to_mentions)
+    annotator = Annotator(nlp, given_spans, to_statements, default_ids=True)
     chunks = read_chunks(find_shards(source, outputs))
     results = _reported(run_locally(annotator, chunks, n_process), on_failure)
-    mentions = (each for done in results for group in done.results for each in group)
-    return merge_mentions(mentions, symmetric_labels(nlp))
+    texts = (statements for done in results for statements in done.results)
+    return merge_statements(texts, symmetric_labels(nlp), statuses=statuses, aliases=aliases)
 
 
-def _load(pipeline: str, given_spans: bool, suffix: str) -> Annotator:
+def load_for_extraction(
+    pipeline: str,
+    describe: Descriptions | None,
+    model: str | None,
+    on_change: Callable[[str], object] | None = None,
+) -> Language:
+    """A pipeline with an extractor as it is, and any other completed as by `spacy_relex.load`."""
+    if model and describe is None:
+        raise RelexError("--model names the model that reads descriptions. Add --describe.")
     nlp = load_pipeline(pipeline)
-    return Annotator(nlp, given_spans, RESULTS[suffix], default_ids=suffix in tables.SUFFIXES)
+    if describe is not None or not extractors(nlp):
+        own = nlp.pipe_names
+        complete_pipeline(nlp, describe, model)
+        added = [name for name in nlp.pipe_names if name not in own and "white_space" not in name]
+        if on_change:
+            on_change(f"{pipeline} has no relation extractor. Added: {', '.join(added)}.")
+    return nlp
+
+
+def _load(
+    pipeline: str,
+    describe: Descriptions | None,
+    model: str | None,
+    given_spans: bool,
+    suffix: str,
+    on_change: Callable[[str], object] | None = None,
+) -> Annotator:
+    nlp = load_for_extraction(pipeline, describe, model, on_change)
+    return Annotator(nlp, given_spans, RESULTS[suffix], default_ids=suffix not in files.SUFFIXES)
 
 
 def _fingerprint(paths: Iterable[Path]) -> str:
@@ -209,9 +247,8 @@ def _publish(lines: Path, output: Path, nlp: Language) -> None:
     elif suffix == ".spacy":
         write_records(read_records(lines), output, nlp)
     elif suffix == ".graphml":
-        write_graph(
-            merge_mentions(map(RelationMention.from_json, items), symmetric_labels(nlp)), output
-        )
+        texts = (map(parse_statement, item["statements"]) for item in items)
+        write_graph(merge_statements(texts, symmetric_labels(nlp)), output)
     else:
         arity = max(pipe.arity for pipe in require_extractors(nlp))
         write_rows(items, output, mention_columns(arity))

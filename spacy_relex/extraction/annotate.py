@@ -16,7 +16,7 @@ from ..corpus.reader import input_doc
 from ..corpus.record import BATCH_CHARACTERS, Record
 from ..corpus.texts import PendingRecord, Shard, open_shard
 from ..corpus.word_boundaries import require_whole_words
-from ..facts import RelationMention, mentions_of
+from ..facts.statements import Statement, find_statements
 from ..output.tables import relation_rows
 from ..pipeline.components import (
     extractors,
@@ -157,12 +157,12 @@ def to_row_lines(nlp: Language, record: Record, doc: Doc) -> tuple[str, int]:
     return "".join(json.dumps(row) + "\n" for row in rows), len(rows)
 
 
-def to_mentions(nlp: Language, record: Record, doc: Doc) -> list[RelationMention]:
+def to_statements(nlp: Language, record: Record, doc: Doc) -> list[Statement]:
     """The Doc's relations as plain values, from which facts are merged."""
-    return mentions_of(doc)
+    return find_statements(doc, "" if record.id is None else record.id)
 
 
-def to_mention_lines(nlp: Language, record: Record, doc: Doc) -> tuple[str, int]:
-    """A JSON line for each of the Doc's relation mentions, and their number."""
-    mentions = mentions_of(doc)
-    return "".join(json.dumps(each._asdict()) + "\n" for each in mentions), len(mentions)
+def to_statement_line(nlp: Language, record: Record, doc: Doc) -> tuple[str, int]:
+    """A JSON line with the Doc's statements, if it has any, and their number."""
+    statements = to_statements(nlp, record, doc)
+    return json.dumps({"statements": statements}) + "\n" if statements else "", len(statements)

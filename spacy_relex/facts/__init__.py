@@ -1,50 +1,37 @@
 """From the relations in many texts to one ranked row for each fact."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
 
 from spacy.tokens import Doc
 
-from ..doc.layout import find_passages
-from ..doc.storage import get_relations
-from .names import entity_key, fact_key
+from ..doc.record_fields import record_id
+from ..doc.relation import FACTUAL, STATUSES, Status
+from ..util.errors import RelexError, listing
+from .merging import identify_fact, merge_statuses
+from .names import is_partial_name, name_key
+from .statements import Argument, Evidence, Statement, find_statements
 
 N_EVIDENCE = 3
 
 
-class RelationMention(NamedTuple):
-    """One statement of a relation in a text, as plain values that can outlive the Doc."""
-
-    label: str
-    keys: tuple[str, ...]
-    names: tuple[str, ...]
-    types: tuple[str, ...]
-    score: float
-    sentence: str
-
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> Self:
-        """The reverse of `_asdict`, after JSON has turned its tuples into lists."""
-        mention = cls(**fields)
-        return mention._replace(
-            keys=tuple(mention.keys), names=tuple(mention.names), types=tuple(mention.types)
-        )
-
-
 @dataclass
 class Fact:
-    """A relation between entities, with all its mentions merged.
+    """A relation between entities, with all its mentions in a corpus merged.
 
     Attributes:
         label: The relation's label.
+        nodes: A number for each argument. Two facts share it if they share the entity.
+        status: "ended" if any mention says so. A denial or a rumour is a fact of its own.
+        symmetric: Whether the order of the arguments means nothing.
         keys: Each argument's `kb_id`, or else its normalised name.
+        kb_ids: Each argument's `kb_id`, or None.
         types: Each argument's entity type.
         names: Each argument's most frequent name.
         score: That of the best mention.
         count: The number of mentions.
-        evidence: The three best distinct sentences that state it.
+        sources: The `Evidence` of the three best distinct passages. Those that end it come first.
 
     Example:
         >>> [fact] = find_facts([doc])
@@ -53,63 +40,124 @@ class Fact:
     """
 
     label: str
-    keys: tuple[str, ...]
-    types: tuple[str, ...]
+    nodes: tuple[int, ...]
+    status: Status
+    symmetric: bool = False
+    keys: tuple[str, ...] = ()
+    kb_ids: tuple[str | None, ...] = ()
+    types: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
     score: float = 0.0
     count: int = 0
-    evidence: list[str] = field(default_factory=list)
+    sources: list[Evidence] = field(default_factory=list)
+
+    @property
+    def evidence(self) -> list[str]:
+        """The text of each of the `sources`."""
+        return [source.text for source in self.sources]
+
+    @property
+    def time(self) -> str:
+        """When it began, or for an ended fact when it ended, in the words of the `sources`."""
+        times = (each.time for each in self.sources if each.status == self.status)
+        return next(filter(None, times), "")
+
+    def add(self, evidence: Evidence) -> None:
+        """Count one more mention."""
+        self.count += 1
+        self.score = max(self.score, evidence.score)
+        self.status = merge_statuses([self.status, evidence.status])
+        ranked = sorted(
+            [*self.sources, evidence], key=lambda each: (each.status != "ended", -each.score)
+        )
+        distinct: dict[str, Evidence] = {}
+        for each in ranked:
+            distinct.setdefault(each.text, each)
+        self.sources = list(distinct.values())[:N_EVIDENCE]
 
 
-def find_facts(docs: Iterable[Doc], symmetric: Collection[str] = ()) -> list[Fact]:
-    """The facts in annotated Docs, best first. Mentions are merged by `kb_id`, or else by name.
+def find_facts(
+    docs: Iterable[Doc],
+    symmetric: Collection[str] = (),
+    *,
+    statuses: Collection[str] = FACTUAL,
+    aliases: Mapping[str, str] | None = None,
+) -> list[Fact]:
+    """The facts in annotated Docs, best first.
+
+    Entities merge across Docs by `kb_id`, or else by full name and type, never by a bare surname.
 
     Args:
         docs: Docs that have relations.
-        symmetric: The labels without a direction.
+        symmetric: Labels without a direction, beside those that the extractor has marked.
+        statuses: Which facts to keep. By default, those that are asserted or have ended.
+        aliases: The name to use for each of an entity's other names, whatever its type.
 
     Example:
         >>> [(fact.label, fact.names, fact.count) for fact in find_facts([doc, doc])]
         [('works_for', ('Ada Byron', 'Acme'), 2)]
     """
-    return merge_mentions((each for doc in docs for each in mentions_of(doc)), symmetric)
+    texts = (
+        find_statements(doc, number if (name := record_id(doc)) is None else name)
+        for number, doc in enumerate(docs, 1)
+    )
+    return merge_statements(texts, symmetric, statuses=statuses, aliases=aliases)
 
 
-def mentions_of(doc: Doc) -> list[RelationMention]:
-    """The Doc's relations as plain values, each with the sentences that state it."""
-    relations = get_relations(doc)
-    passages = find_passages(doc, [relation.args for relation in relations])
-    return [
-        RelationMention(
-            relation.label,
-            keys=tuple(map(entity_key, relation.args)),
-            names=tuple(arg.text for arg in relation.args),
-            types=tuple(arg.label_ for arg in relation.args),
-            score=relation.score,
-            sentence=passage.text.strip(),
-        )
-        for relation, passage in zip(relations, passages, strict=True)
-    ]
-
-
-def merge_mentions(
-    mentions: Iterable[RelationMention], symmetric: Collection[str] = ()
+def merge_statements(
+    texts: Iterable[Iterable[Statement]],
+    symmetric: Collection[str] = (),
+    *,
+    statuses: Collection[str] = FACTUAL,
+    aliases: Mapping[str, str] | None = None,
 ) -> list[Fact]:
-    """One fact for each label and tuple of entities, best first."""
-    facts: dict[tuple[str, ...], Fact] = {}
-    best: dict[tuple[str, ...], dict[str, float]] = defaultdict(dict)
-    names: dict[str, Counter[str]] = defaultdict(Counter)
-    for mention in mentions:
-        key = fact_key(mention.label, mention.keys, symmetric)
-        fact = facts.setdefault(key, Fact(mention.label, mention.keys, mention.types))
-        fact.count += 1
-        fact.score = max(fact.score, mention.score)
-        sentences = best[key]
-        sentences[mention.sentence] = max(mention.score, sentences.get(mention.sentence, 0))
-        fact.evidence = sorted(sentences, key=sentences.__getitem__, reverse=True)[:N_EVIDENCE]
-        best[key] = {sentence: sentences[sentence] for sentence in fact.evidence}
-        for entity, name in zip(mention.keys, mention.names, strict=True):
-            names[entity][name] += 1
+    """The facts in the statements of each text. Only the facts and their entities are held."""
+    if unknown := set(statuses) - set(STATUSES):
+        raise RelexError(f"There is no status {listing(unknown)}, only {listing(STATUSES)}.")
+    facts: dict[Hashable, Fact] = {}
+    entities = _CorpusEntities(aliases or {})
+    # A fact is only known to have ended once all its statements are read.
+    wanted = {*statuses, *(() if set(FACTUAL).isdisjoint(statuses) else FACTUAL)}
+    for number, statements in enumerate(texts):
+        for label, args, is_symmetric, evidence in statements:
+            if (status := evidence.status) in wanted:
+                nodes = tuple(entities.add(arg, number) for arg in args)
+                is_symmetric = is_symmetric or label in symmetric
+                if key := identify_fact(label, nodes, status, symmetric=is_symmetric):
+                    facts.setdefault(key, Fact(label, nodes, status, is_symmetric)).add(evidence)
     for fact in facts.values():
-        fact.names = tuple(names[entity].most_common(1)[0][0] for entity in fact.keys)
-    return sorted(facts.values(), key=lambda fact: (-fact.score, -fact.count))
+        fact.names, fact.types, fact.kb_ids = zip(*map(entities.describe, fact.nodes), strict=True)
+        described = zip(fact.names, fact.types, fact.kb_ids, strict=True)
+        fact.keys = tuple(kb_id or name_key(name, label) for name, label, kb_id in described)
+    kept = (fact for fact in facts.values() if fact.status in statuses)
+    return sorted(kept, key=lambda fact: (-fact.score, -fact.count))
+
+
+class _CorpusEntities:
+    """Numbers the entities of a corpus, and counts the names and types that each goes by."""
+
+    def __init__(self, aliases: Mapping[str, str]) -> None:
+        own = {name: name for name in aliases.values()}
+        self._aliases = {name_key(alias, ""): name for alias, name in {**own, **aliases}.items()}
+        self._numbers: dict[Hashable, int] = {}
+        self._seen: dict[int, Counter[tuple[str, str, str | None]]] = defaultdict(Counter)
+
+    def add(self, arg: Argument, text_number: int) -> int:
+        """The number of an argument's entity."""
+        name, key = arg.name, name_key(arg.name, arg.label)
+        identity: Hashable
+        if listed := self._aliases.get(name_key(name, "")):
+            identity = "alias", (name := listed)
+        elif arg.kb_id:
+            identity = "id", arg.kb_id
+        elif is_partial_name(key, arg.label):
+            identity = "local", text_number, arg.number
+        else:
+            identity = "name", key, arg.label
+        node = self._numbers.setdefault(identity, len(self._numbers))
+        self._seen[node][name, arg.label, arg.kb_id] += 1
+        return node
+
+    def describe(self, node: int) -> tuple[str, str, str | None]:
+        """An entity's most frequent name, with its type and `kb_id`."""
+        return self._seen[node].most_common(1)[0][0]

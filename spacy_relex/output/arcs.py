@@ -20,13 +20,14 @@ FILLS = ["#7aecec", "#ffd166", "#c5b3ff", "#9be89b", "#ffb3a7", "#9ecbff", "#f5a
 
 
 class Arc(NamedTuple):
-    """`args` are indices of spans. Without a colour, the label chooses one."""
+    """`args` are indices of spans. Without a colour, the label chooses one. `note` follows it."""
 
     args: Sequence[int]
     label: str
     score: float | None = None
     colour: str | None = None
     dashed: bool = False
+    note: str = ""
 
 
 @dataclass
@@ -174,11 +175,11 @@ class Drawing:
             if self.homes[arg] != line
         ]
         names = [f"{'to' if role else 'from'} {_short(name)}" for role, name in away]
-        return f"{arc.label} ({', '.join(names)})" if names else arc.label
+        return f"{arc.label}{arc.note} ({', '.join(names)})" if names else arc.label + arc.note
 
     def _title(self, arc: Arc) -> str:
         score = "" if arc.score is None else f", score {arc.score:.2f}"
-        return f"{arc.label}({', '.join(map(self._words_of, arc.args))}){score}"
+        return f"{arc.label}({', '.join(map(self._words_of, arc.args))}){arc.note}{score}"
 
     def _words_of(self, span: int) -> str:
         return self.text[self.spans[span].start : self.spans[span].end]

@@ -1,61 +1,56 @@
 """Facts as a networkx graph, and as GraphML."""
 
-from collections.abc import Collection, Iterable
-from itertools import count
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spacy.tokens import Doc
 
+from ..doc.relation import FACTUAL
 from ..facts import Fact, find_facts
 from ..util.files import writing
-from .arcs import without_controls
+from .elements import fact_properties, graph_elements
 
 if TYPE_CHECKING:
     from networkx import MultiDiGraph
 
 
-def to_graph(docs: Doc | Iterable[Doc], symmetric: Collection[str] = ()) -> "MultiDiGraph":
+def to_graph(
+    docs: Doc | Iterable[Doc],
+    symmetric: Collection[str] = (),
+    *,
+    statuses: Collection[str] = FACTUAL,
+    aliases: Mapping[str, str] | None = None,
+) -> "MultiDiGraph":
     """The facts in the Docs as a networkx graph: a node for each entity, an edge for each fact.
 
-    Args:
-        docs: One Doc or several.
-        symmetric: The labels without a direction.
+    It takes one Doc or several. The other arguments are those of `find_facts`.
 
     Example:
         >>> list(to_graph(doc).edges(data="label"))
         [('Ada Byron', 'Acme', 'works_for')]
     """
-    return fact_graph(find_facts([docs] if isinstance(docs, Doc) else docs, symmetric))
+    docs = [docs] if isinstance(docs, Doc) else docs
+    return fact_graph(find_facts(docs, symmetric, statuses=statuses, aliases=aliases))
 
 
 def fact_graph(facts: Iterable[Fact]) -> "MultiDiGraph":
-    """A node is an entity's name. A fact of more arguments is a node too, with an edge to each."""
+    """A node's id is its name, with a number after it if another node has that name."""
     from networkx import MultiDiGraph
 
     graph: MultiDiGraph = MultiDiGraph()
-    nodes: dict[object, str] = {}
-    numbers = count()
-
-    def add_node(key: object, name: str, **data: object) -> str:
-        if key not in nodes:
-            name = without_controls(name)
-            nodes[key] = f"{name} ({len(nodes)})" if name in graph else name
-            graph.add_node(nodes[key], label=name, **data)
-        return nodes[key]
-
-    for fact in facts:
-        entities = zip(fact.keys, fact.names, fact.types, strict=True)
-        args = [add_node(key, name, type=without_controls(kind)) for key, name, kind in entities]
-        label, evidence = without_controls(fact.label), without_controls(fact.evidence[0])
-        data = {"score": fact.score, "count": fact.count, "evidence": evidence}
-        # GraphML takes an edge's key for its id, which must be unique in the graph.
-        if len(args) == 2:
-            graph.add_edge(args[0], args[1], key=next(numbers), label=label, **data)
-        else:
-            hub = add_node((label, fact.keys), label, type="relation", **data)
-            for role, arg in enumerate(args, 1):
-                graph.add_edge(hub, arg, key=next(numbers), label=f"arg{role}")
+    nodes, edges = graph_elements(facts)
+    ids = []
+    for number, node in enumerate(nodes):
+        node_id = node.name
+        while node_id in graph:
+            node_id += f" ({number})"
+        ids.append(node_id)
+        data = fact_properties(node.fact) | ({"kb_id": node.kb_id} if node.kb_id else {})
+        graph.add_node(node_id, label=node.name, type=node.type, **data)
+    # GraphML takes an edge's key for its id, which must be unique in the graph.
+    for key, (source, target, label, fact) in enumerate(edges):
+        graph.add_edge(ids[source], ids[target], key=key, label=label, **fact_properties(fact))
     return graph
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from spacy.tokens import Doc
 
 from ..corpus.docs import doc_to_record
-from ..corpus.record import Record
+from ..corpus.record import Record, RelationRecord
+from ..doc.relation import FACTUAL
 from ..util.files import writing
 from .arcs import Arc, as_text, draw
 
@@ -49,8 +50,19 @@ def figures(texts: Iterable[Doc | Record], spans_key: str | None = None) -> Iter
     """An HTML figure for each text, with its id as the caption."""
     for each in texts:
         record = doc_to_record(each, spans_key=spans_key) if isinstance(each, Doc) else each
-        arcs = [Arc(relation.args, relation.label, relation.score) for relation in record.relations]
+        arcs = [_to_arc(relation, record.text) for relation in record.relations]
         yield figure(draw(record.text, record.spans, arcs), record.id)
+
+
+def _to_arc(relation: RelationRecord, text: str) -> Arc:
+    """The arc says the relation's status and time, and is dashed if that is no fact."""
+    status = relation.status or "asserted"
+    notes: list[str] = [] if status == "asserted" else [status]
+    notes += [text[relation.time.start : relation.time.end]] if relation.time else []
+    note = f" [{', '.join(notes)}]" if notes else ""
+    return Arc(
+        relation.args, relation.label, relation.score, dashed=status not in FACTUAL, note=note
+    )
 
 
 def figure(svg: str, caption: object) -> str:

@@ -8,14 +8,17 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ..doc.layout import find_passages
 from ..doc.record_fields import record_id
 from ..doc.storage import get_relations
 from ..facts import N_EVIDENCE, Fact
+from ..facts.statements import find_statements
 from ..util.files import writing
 
 SUFFIXES = (".csv", ".tsv", ".jsonl")
-EVIDENCE = ["evidence", *(f"evidence{number}" for number in range(2, N_EVIDENCE + 1))]
+#: What ends the names of the columns for a fact's first piece of evidence, its second, and so on.
+RANKS = ["", *map(str, range(2, N_EVIDENCE + 1))]
+#: The columns that say where a piece of evidence stands.
+PLACE = ("document", "start", "end")
 #: What a row says of each argument, beside its text.
 DETAILS = {"type": "label_", "id": "kb_id_", "start": "start_char", "end": "end_char"}
 
@@ -38,40 +41,57 @@ def to_rows(docs: Doc | Iterable[Doc]) -> list[dict[str, Any]]:
 
 def relation_rows(doc: Doc, text_id: str | int | None) -> list[dict[str, Any]]:
     """A row for each relation in one Doc."""
-    relations, rows = get_relations(doc), []
-    passages = find_passages(doc, [relation.args for relation in relations])
-    for relation, passage in zip(relations, passages, strict=True):
+    rows = []
+    for relation, statement in zip(get_relations(doc), find_statements(doc, ""), strict=True):
         row = dict.fromkeys(mention_columns(len(relation.args))) | {
             "id": text_id,
             "label": relation.label,
             "score": round(relation.score, 6),
-            "evidence": passage.text.strip(),
+            "evidence": statement.evidence.text.strip(),
+            "status": relation.status,
+            "time": statement.evidence.time,
         }
-        for role, arg in zip(_roles(len(relation.args)), relation.args, strict=True):
-            row[role] = arg.text
-            row.update({f"{role}_{part}": getattr(arg, attr) for part, attr in DETAILS.items()})
+        roles = _roles(len(relation.args))
+        for role, arg, entity in zip(roles, relation.args, statement.args, strict=True):
+            row |= {role: arg.text, f"{role}_entity": entity.name}
+            row |= {f"{role}_{part}": getattr(arg, attr) for part, attr in DETAILS.items()}
         rows.append(row)
     return rows
 
 
 def mention_columns(arity: int) -> list[str]:
     """The columns of a table of relations with this many arguments."""
-    details = (f"{role}_{part}" for role in _roles(arity) for part in DETAILS)
-    return ["id", "head", "label", *_roles(arity)[1:], "score", "evidence", *details]
+    roles = _roles(arity)
+    return [
+        *("id", "head", "label", *roles[1:], "score", "evidence"),
+        *(f"{role}_{part}" for role in roles for part in DETAILS),
+        *("status", "time", *(f"{role}_entity" for role in roles)),
+    ]
 
 
 def write_facts(facts: Sequence[Fact], path: Path) -> None:
     """Write a table with a row for each fact."""
     roles = _roles(max((len(fact.names) for fact in facts), default=2))
-    columns = ["head", "label", "tail", "score", "count", *EVIDENCE, *roles[2:]]
-    rows = (
-        dict.fromkeys(columns, "")
-        | dict(zip(roles, fact.names, strict=False))
-        | dict(zip(EVIDENCE, fact.evidence, strict=False))
-        | {"label": fact.label, "score": round(fact.score, 6), "count": fact.count}
-        for fact in facts
-    )
-    write_rows(rows, path, columns)
+    columns = [
+        *("head", "label", "tail", "score", "count"),
+        *(f"evidence{rank}" for rank in RANKS),
+        *(*roles[2:], "status", "time"),
+        *(f"{role}_{part}" for role in roles for part in ("type", "id")),
+        *(f"{part}{rank}" for rank in RANKS for part in PLACE),
+    ]
+    write_rows((dict.fromkeys(columns, "") | _fact_row(fact) for fact in facts), path, columns)
+
+
+def _fact_row(fact: Fact) -> dict[str, Any]:
+    row = {"label": fact.label, "score": round(fact.score, 6), "count": fact.count}
+    row |= {"status": fact.status, "time": fact.time}
+    entities = zip(_roles(len(fact.names)), fact.names, fact.types, fact.kb_ids, strict=True)
+    for role, name, entity_type, kb_id in entities:
+        row |= {role: name, f"{role}_type": entity_type, f"{role}_id": kb_id or ""}
+    for rank, source in zip(RANKS, fact.sources, strict=False):
+        row[f"evidence{rank}"] = source.text
+        row |= {f"{part}{rank}": getattr(source, part) for part in PLACE}
+    return row
 
 
 def write_rows(rows: Iterable[dict[str, Any]], path: Path, columns: Sequence[str]) -> None:

@@ -1,6 +1,5 @@
 """What every component that fills `doc._.relations` does, whatever scores its candidates."""
 
-import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -16,16 +15,14 @@ from ..candidates.builder import CandidateBuilder
 from ..candidates.decisions import Candidate, Threshold, check_threshold, decide, list_candidates
 from ..candidates.protocols import Suggester
 from ..candidates.rules import RuleOverrides, Setup
-from ..doc.storage import register_extensions, replace_relations
+from ..doc.storage import register_relations, replace_relations
 from ..models.threads import fork_safe
 from ..scoring.thresholds import DevScores, collect_scores
 from ..util.escaping import escape, unescape
 from ..util.streams import batches
-from .callers import calling_pipeline, emptied_settings
+from .callers import calling_pipeline, emptied_settings, host_pipeline, remember_maker
 from .checks import LabelCheck
 
-#: The pipeline that made each component. As an attribute, it would be pickled with the component.
-_MAKERS: weakref.WeakKeyDictionary[Any, weakref.ref[Language]] = weakref.WeakKeyDictionary()
 #: `pipe` closes a batch at this many tokens, however large `batch_size` is.
 BATCH_TOKENS = 8192
 
@@ -50,8 +47,8 @@ class BaseExtractor:
     get_error_handler: Callable
 
     def __init__(self, nlp: Language, name: str, settings: ExtractorSettings) -> None:
-        register_extensions(take_over=True)
-        _MAKERS[self] = weakref.ref(nlp)
+        register_relations(take_over=True)
+        remember_maker(self, nlp)
         self.name = name
         self.suggester = settings.suggester
         self.spans_key = settings.spans_key
@@ -93,8 +90,7 @@ class BaseExtractor:
 
     def find_host(self) -> Language | None:
         """The pipeline that is calling this component, or else the one that made it."""
-        maker = _MAKERS[self]() if self in _MAKERS else None
-        return calling_pipeline(self) or maker
+        return host_pipeline(self)
 
     def settings(self) -> dict[str, Any]:
         """The settings that can change after the component is made, or that need escaping."""

@@ -6,12 +6,26 @@ tests fail if spaCy changes that.
 """
 
 import inspect
+import weakref
 from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
 from spacy.language import Language
 from spacy.util import load_model, load_model_from_init_py
+
+#: The pipeline that made each component. As an attribute, it would be pickled with the component.
+_MAKERS: weakref.WeakKeyDictionary[Any, weakref.ref[Language]] = weakref.WeakKeyDictionary()
+
+
+def remember_maker(pipe: object, nlp: Language) -> None:
+    """Note which pipeline has made this component."""
+    _MAKERS[pipe] = weakref.ref(nlp)
+
+
+def host_pipeline(pipe: object) -> Language | None:
+    """The pipeline that is calling this component, or else the one that made it."""
+    return calling_pipeline(pipe) or (_MAKERS[pipe]() if pipe in _MAKERS else None)
 
 
 def calling_pipeline(pipe: object) -> Language | None:

@@ -18,10 +18,10 @@ from ..presets.layers import extractor
 from ..util.errors import RelexError
 from ..util.escaping import escape
 
-#: From this many relations on, the far faster one-pass transformer is chosen.
-ENOUGH_FOR_ONE_PASS = 800
-#: Beyond this many queries in a corpus, an entailment model's dev runs alone would take too long.
-MAX_QUERIES = 25_000
+#: An entailment model learns more than a one-pass model from few relations. But each of its steps
+#: reads only a few queries, so with more relations it stays ahead only if the entity types leave
+#: few queries. Each entry is a number of relations, and the most queries for a corpus below that.
+ENTAILMENT_LIMITS = ((300, 25_000), (800, 4_000))
 #: The encoders of a student, which is chosen for its speed, and the learning rate that they need.
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SMALL_MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -61,12 +61,14 @@ def choose_preset(corpus: Inspection, lang: str) -> Choice:
         return _without_transformers(arity, lang)
     if arity > 2:
         return Choice("transformer", f"the relations have {arity} arguments")
-    if n_relations >= ENOUGH_FOR_ONE_PASS:
-        return Choice("transformer", f"{n_relations} relations are enough for a one-pass model")
-    if corpus.n_readings > MAX_QUERIES:
-        reason = f"an entailment model would need {corpus.n_readings:,} passes for these texts"
-        return Choice("transformer", reason)
-    return Choice("entailment", f"it learns the most from as few as {n_relations} relations")
+    for relations, queries in ENTAILMENT_LIMITS:
+        if n_relations < relations:
+            if corpus.n_readings <= queries:
+                reason = f"it learns the most from as few as {n_relations} relations"
+                return Choice("entailment", reason)
+            reason = f"an entailment model would need {corpus.n_readings:,} passes for these texts"
+            return Choice("transformer", reason)
+    return Choice("transformer", f"{n_relations} relations are enough for a one-pass model")
 
 
 def choose_student(corpus: Inspection, lang: str) -> Choice:

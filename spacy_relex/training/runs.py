@@ -72,8 +72,8 @@ class Trainer:
         if set(labels) - count_labels(train).keys():
             config["initialize"]["components"][NAME] = {"labels": escape(list(labels))}
         config.to_disk(self.folder / f"{prefix}config.cfg", interpolate=False)
-        # Two relations of the dev set are within its noise.
-        tolerance = 2 / count_labels(dev).total() if dev else None
+        # This is the standard error of an F1 on that many relations.
+        tolerance = 0.5 / count_labels(dev).total() ** 0.5 if dev else None
         run_config(config, self.checkpoint, title=title, tolerance=tolerance, use_gpu=self.use_gpu)
         return load_pipeline(self.checkpoint)
 

@@ -17,14 +17,23 @@ from .errors import RelexError
 
 def open_text(path: Path, errors: str = "strict", newline: str | None = None) -> IO[str]:
     """Open a UTF-8 file, which may be compressed with gzip."""
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    file = opener(path, "rt", encoding="utf-8-sig", errors=errors, newline=newline)
+    file = _opener(path)(path, "rt", encoding="utf-8-sig", errors=errors, newline=newline)
     # Much of UTF-16 is valid UTF-8, and would be read as letters with nulls between them.
     start = file.buffer.peek(2)[:2]
     if start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) or b"\0" in start:
         file.close()
         raise RelexError(f"{path}: the file is in UTF-16, or isn't text. Save it as UTF-8.")
     return file
+
+
+def read_bytes(path: Path) -> bytes:
+    """The content of a file, which may be compressed with gzip."""
+    with reading(path), _opener(path)(path, "rb") as file:
+        return file.read()
+
+
+def _opener(path: Path) -> Any:
+    return gzip.open if path.suffix.lower() == ".gz" else open
 
 
 def read_numbered_lines(path: Path, errors: str = "strict") -> Iterator[tuple[int, str]]:

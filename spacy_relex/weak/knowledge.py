@@ -1,7 +1,7 @@
 """A table of known facts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
@@ -36,9 +36,10 @@ class KnowledgeBase:
     names: list[EntityName] = field(default_factory=list)
     ids: set[str] = field(default_factory=set)
 
-    def new_facts(self, facts: Iterable[Fact], symmetric: Collection[str] = ()) -> list[Fact]:
+    def new_facts(self, facts: Sequence[Fact]) -> list[Fact]:
         """The facts that the table doesn't have, under any of its names."""
         ids = {normalise(name.text): name.kb_id for name in self.names}
+        symmetric = {fact.label for fact in facts if fact.symmetric}
         known = {
             fact_key(label, pair, symmetric)
             for pair, labels in self.facts.items()

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import Any
 
 from ..corpus.files import SUFFIXES
 from ..corpus.record import Record
@@ -10,10 +9,8 @@ from ..corpus.split import DevSplit
 from ..corpus.texts import read_texts
 from ..extraction import extract
 from ..pipeline.components import extractors
-from ..pipeline.descriptions import read_descriptions
-from ..pipeline.loading import load_pipeline
+from ..pipeline.loading import add_described_extractor, load_pipeline
 from ..util.errors import RelexError
-from ..util.escaping import escape
 from ..util.files import check_outputs
 from ..util.streams import progress
 from .output import corpus_writer
@@ -54,16 +51,16 @@ def teach(
     """
     paths = check_outputs([texts, descriptions], [output, dev], SUFFIXES, overwrite)
     split = DevSplit(dev_share if dev else None)
-    relations = {
-        label: each.model_dump() for label, each in read_descriptions(descriptions).items()
-    }
     nlp = load_pipeline(pipeline)
     for pipe in extractors(nlp):
         nlp.remove_pipe(pipe.name)
-    config = {"relations": escape(relations), "threshold": 0.0, "bfloat16": bfloat16}
-    config["candidates"] = {"max_sentences": max_sentences}
-    teacher: Any = nlp.add_pipe(
-        "zero_shot_relation_extractor", config=config | ({"model": model} if model else {})
+    config = {
+        "threshold": 0.0,
+        "bfloat16": bfloat16,
+        "candidates": {"max_sentences": max_sentences},
+    }
+    teacher = add_described_extractor(
+        nlp, descriptions, config | ({"model": model} if model else {})
     )
     counts: Counter[str] = Counter()
     with corpus_writer(paths, nlp, {"model_labelled": teacher.model_name}) as write:

@@ -1,6 +1,5 @@
 import csv
 import re
-import shutil
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -16,10 +15,9 @@ from spacy_relex.corpus.docs import record_to_doc
 from spacy_relex.corpus.record import SpanRecord
 from spacy_relex.output.arcs import Arc, draw
 from spacy_relex.scoring.mistakes import find_mistakes
-from tests.helpers import TOY, record, run, write
+from tests.helpers import BROWSER, TOY, needs_browser, record, run, write
 
 SCRIPT = "<script>document.title='ran'</script>"
-BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
 PARAGRAPH = record(
     "".join(f"Then [Person {n}|PERSON] went to work for [Firm {n}|ORG]. " for n in range(10)),
     *(("works_for", 2 * n, 2 * n + 1) for n in range(10)),
@@ -37,7 +35,7 @@ def test_a_drawing_is_xml_and_has_all_of_the_text(text, data):
     assert "".join(words.split()) == "".join(text.replace("\0", " ").split())
 
 
-@pytest.mark.skipif(not BROWSER, reason="no Chromium is installed")
+@needs_browser
 def test_in_a_browser_nothing_overlaps_and_markup_stays_text(tmp_path):
     hostile = record(f"[{SCRIPT}|X] met [Bo|Y].", (SCRIPT, 0, 1), id=SCRIPT)
     run("render", write(tmp_path / "a.jsonl", [PARAGRAPH, hostile]), tmp_path / "a.html")

@@ -39,8 +39,10 @@ def nlp():
 @needs_sm
 def test_the_readmes_snippet(capsys):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
-    exec(next(block for block in blocks if NAME in block), {})
-    assert capsys.readouterr().out.startswith("[works_for('Satya Nadella', 'Microsoft'")
+    exec(next(block for block in blocks if "describe=" in block), {})
+    assert re.findall(r"\w+\('.*?', '.*?'", capsys.readouterr().out) == [
+        "works_for('Satya Nadella', 'Microsoft'"
+    ]
 
 
 def test_it_saves_its_model_with_the_pipeline(nlp, tmp_path):

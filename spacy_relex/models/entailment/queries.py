@@ -9,6 +9,7 @@ import numpy as np
 from spacy.tokens import Span
 
 from ...candidates.batch import Candidates, ScoredCandidates
+from ...doc.mentions import find_mention
 
 PLACEHOLDER = re.compile(r"\{(head|tail)\}")
 #: The tokens kept on each side of an argument, tried in turn where a window is too long.
@@ -32,21 +33,23 @@ class Query(NamedTuple):
 
     def hypothesis(self) -> str:
         """The filled template. Any other braces, in it or in a name, stay as they are."""
-        names = {
-            role: f"{left}{span.text}{right}" for role, (span, left, right) in self._marks().items()
-        }
+        names = {role: argument.name for role, argument in self._arguments().items()}
         return _single_spaced(PLACEHOLDER.sub(lambda role: names[role[1]], self.template))
 
     def premises(self) -> Iterator[str]:
         """The window, then less and less of it around the arguments, which always stay whole."""
-        window, marks = self.window, self._marks().values()
+        window, arguments = self.window, self._arguments().values()
 
         def text(start: int, end: int) -> str:
             words = [[token.text, token.whitespace_] for token in window.doc[start:end]]
-            for span, left, right in marks:
+            for span, _, replacement, (left, right) in arguments:
                 if start <= span.start < end:
-                    words[span.start - start][0] = left + words[span.start - start][0]
-                    words[span.end - 1 - start][0] += right
+                    first, last = span.start - start, span.end - 1 - start
+                    if replacement:
+                        words[first:last] = [["", ""] for _ in range(first, last)]
+                        words[last][0] = replacement
+                    words[first][0] = left + words[first][0]
+                    words[last][0] += right
             return _single_spaced("".join(map("".join, words)))
 
         first, second = sorted([self.head, self.tail], key=lambda arg: arg.start)
@@ -60,22 +63,36 @@ class Query(NamedTuple):
             else:
                 yield text(start, end)
 
-    def _marks(self) -> dict[str, tuple[Span, str, str]]:
-        """Each argument, with what is written before and after it in both texts.
+    def _arguments(self) -> dict[str, "_Argument"]:
+        """How each argument is written in both texts.
 
-        A name that stands twice in the window gets brackets, to show which mention is meant.
+        A name that stands twice in the window gets brackets, to show which mention is meant. A
+        resolved pronoun or phrase is replaced by its entity's name: "his works for Acme" is no
+        sentence.
         """
-        marks, words = {}, _single_spaced(self.window.text)
+        arguments, words = {}, _single_spaced(self.window.text)
         is_same_name = _single_spaced(self.head.text) == _single_spaced(self.tail.text)
         for role, span in [("head", self.head), ("tail", self.tail)]:
-            name = re.escape(_single_spaced(span.text))
-            if is_same_name and role == "tail":
-                marks[role] = span, "{", "}"
-            elif is_same_name or len(re.findall(rf"(?<!\w){name}(?!\w)", words)) > 1:
-                marks[role] = span, "[", "]"
-            else:
-                marks[role] = span, "", ""
-        return marks
+            name, replacement, brackets = span.text, "", ("", "")
+            pattern = rf"(?<!\w){re.escape(_single_spaced(name))}(?!\w)"
+            if (mention := find_mention(span)) and mention.is_added:
+                name = mention.referent.name
+                replacement = f"{name}'s" if span[-1].tag_ == "PRP$" else name
+            elif is_same_name and role == "tail":
+                brackets = "{", "}"
+            elif is_same_name or len(re.findall(pattern, words)) > 1:
+                brackets = "[", "]"
+            arguments[role] = _Argument(span, name.join(brackets), replacement, brackets)
+        return arguments
+
+
+class _Argument(NamedTuple):
+    span: Span
+    #: What the hypothesis calls it.
+    name: str
+    #: What the premise has in place of its words, if anything.
+    replacement: str
+    brackets: tuple[str, str]
 
 
 def _single_spaced(text: str) -> str:
@@ -107,8 +124,15 @@ def score_by_entailment(
     candidates: Candidates,
     templates: Templates,
     takes: TypeFilter | None = None,
+    *,
+    labels_compete: bool = False,
 ) -> ScoredCandidates:
-    """Give each allowed class the highest probability of entailment among its queries."""
+    """Give each allowed class the highest probability of entailment among its queries.
+
+    Entailment models often accept "A owns B" and "B owns A" alike. So the weaker direction is
+    multiplied by the chance that the stronger one is false. With `labels_compete`, so is every
+    class but a pair's best.
+    """
     schema, cells, queries = candidates.schema, [], []
     for row, column in np.argwhere(candidates.allowed).tolist():
         own = class_queries(candidates, templates, row, column, takes)
@@ -119,10 +143,10 @@ def score_by_entailment(
     if queries:
         np.maximum.at(scores, tuple(np.transpose(cells)), entailment(queries))
         allowed[tuple(np.transpose(cells))] = True
-    # Entailment models often accept "A owns B" and "B owns A" alike. So the weaker direction is
-    # multiplied by the chance that the stronger one is false.
-    reverse = scores[:, [schema.class_id(label, order[::-1]) for label, order in schema.classes]]
-    scores = np.where(scores < reverse, scores * (1 - reverse), scores)
+    rivals = scores[:, [schema.class_id(label, order[::-1]) for label, order in schema.classes]]
+    if labels_compete:
+        rivals = scores.max(axis=1, keepdims=True)
+    scores = np.where(scores < rivals, scores * (1 - rivals), scores)
     return ScoredCandidates(
         replace(candidates, allowed=allowed), scores=scores, predicted=scores >= THRESHOLD
     )

@@ -26,6 +26,8 @@ from .templates import choose_templates
 
 #: Templates are chosen on at most this many texts.
 SAMPLE_TEXTS = 2000
+#: A pair's labels compete unless over this share of the related pairs have several.
+FEW_WITH_SEVERAL_LABELS = 0.05
 #: A stream of more queries than this is no dev set, and its scores aren't kept.
 MAX_DEV_SCORES = 100_000
 
@@ -54,6 +56,7 @@ class EntailmentShim(RelationShim):
         self.frozen_share, self.bfloat16 = frozen_share, bfloat16
         self.device = get_torch_default_device()
         self.templates: dict[str, list[str]] = {}
+        self.labels_compete = False
         #: The scores since the last step of training, which runs the dev set more than once.
         self._dev_scores: dict[tuple[str, str], float] | None = None
 
@@ -73,6 +76,9 @@ class EntailmentShim(RelationShim):
         sample = [each for each in annotations if len(each.doc)]
         groups = minibatch(sample[:: len(sample) // SAMPLE_TEXTS + 1], 64)
         batches = [make_training_batch(group, builder) for group in groups]
+        n_labels = np.concatenate([batch.classes.sum(axis=1) for batch in batches])
+        n_several, n_related = int((n_labels > 1).sum()), int((n_labels > 0).sum())
+        self.labels_compete = 0 < n_several <= FEW_WITH_SEVERAL_LABELS * n_related
         self.templates = choose_templates(self.entailment, schema, batches, self.described)
         for label in sorted(self.templates.keys() - self.described.keys()):
             msg.text(f"The template for {label} is: {self.templates[label][0]}")
@@ -80,7 +86,9 @@ class EntailmentShim(RelationShim):
     def predict(self, fwd_args: Candidates) -> ScoredCandidates:
         """Score every allowed class of the candidates."""
         entailment = self.entailment if self._dev_scores is None else self._score_once
-        return score_by_entailment(entailment, fwd_args, self.templates)
+        return score_by_entailment(
+            entailment, fwd_args, self.templates, labels_compete=self.labels_compete
+        )
 
     def _score_once(self, queries: Sequence[Query]) -> np.ndarray:
         known = self._dev_scores
@@ -127,7 +135,8 @@ class EntailmentShim(RelationShim):
     def dump(self, model: Model) -> tuple[dict[str, Any], dict[str, bytes]]:
         """The templates, and the files of the fine-tuned model."""
         files = self.entailment.to_files() if self.templates else {}
-        return {"templates": self.templates, "files": list(files)}, files
+        meta = {"templates": self.templates, "labels_compete": self.labels_compete}
+        return meta | {"files": list(files)}, files
 
     def load(self, model: Model, meta: dict[str, Any], read: Callable[[str], bytes]) -> None:
         """The reverse of `dump`. It needs no network."""
@@ -138,4 +147,5 @@ class EntailmentShim(RelationShim):
             bfloat16=self.bfloat16,
         )
         self.templates, self._dev_scores = meta["templates"], None
+        self.labels_compete = meta.get("labels_compete", False)
         self.adam.reset()

@@ -1,0 +1,1 @@
+"""Scoring `relation_status` on model-labelled sentences."""
