@@ -4,7 +4,7 @@ from spacy.tokens import Span, Token
 
 from ..facts.names import is_person
 from .discourse import Discourse, clear_winner
-from .groups import Group, gender_of, is_organisation
+from .groups import Group, gender_of, is_organisation, is_place
 from .lexicon import BODY_NOUNS, CONTRASTS, PERSON_NOUNS, PLACE_NOUNS
 from .syntax import co_subject, is_firm_noun
 
@@ -12,6 +12,7 @@ from .syntax import co_subject, is_firm_noun
 MAX_SENTENCES = 3
 #: A phrase stays unresolved unless the best salience is this many times the next.
 MARGIN = 1.5
+_PLAIN_FIRM_NOUNS = ("company", "firm")
 _NOT_FIRMS = BODY_NOUNS - {"bank", "airline", "studio", "network", "subsidiary", "unit"}
 
 
@@ -30,8 +31,13 @@ def definite_phrase(noun: Token) -> Span | None:
     lefts = list(noun.lefts)
     if not lefts or lefts[0].lower_ != "the" or any(each.lower_ in CONTRASTS for each in lefts):
         return None
-    # A name picks out another one, as in "the Oslo office". "Oslo-based" doesn't.
-    if any(each.tag_ in ("NNP", "JJS", "CD") for each in lefts):
+    # A name picks out another one, as in "the Oslo unit", unless it says where a company is based.
+    is_company = noun.lower_ in _PLAIN_FIRM_NOUNS
+    modifiers = [each for each in lefts if not (is_company and is_place(each.ent_type_))]
+    if any(each.tag_ in ("NNP", "JJS", "CD") for each in modifiers):
+        return None
+    # "The telephone business" is a whole industry.
+    if noun.lower_ == "business" and len(lefts) > 1:
         return None
     for child in noun.rights:
         is_set_off = noun.nbor().text == ","
@@ -54,7 +60,7 @@ def resolve_phrase(phrase: Span, sentence: int, discourse: Discourse) -> Group |
         if group is main or discourse.sentences_since(group, sentence) <= MAX_SENTENCES
     ]
     fitting = [group for group in near if noun in group.nouns]
-    if is_firm_noun(noun) and (not fitting or noun in ("company", "firm")):
+    if is_firm_noun(noun) and (not fitting or noun in _PLAIN_FIRM_NOUNS):
         fitting += filter(_may_be_firm, near)
     fitting = [group for group in fitting if is_person(group.label) or not is_person_noun(noun)]
     return clear_winner({group: discourse.salience(group, sentence) for group in fitting}, MARGIN)

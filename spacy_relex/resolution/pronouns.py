@@ -19,6 +19,8 @@ GENDERS: dict[str, Gender] = {
 MAIN_CHARACTER = 2.0
 #: What it adds to be the subject of the clause around the pronoun.
 OWN_CLAUSE = 2.0
+#: What it adds to be the last sentence's subject, if the pronoun is this one's.
+SAME_ROLE = 0.7
 #: The share of their score that is left to someone whose gender isn't known yet.
 UNKNOWN_GENDER = 0.6
 #: A pronoun stays unresolved unless the best score is this many times the next.
@@ -45,6 +47,9 @@ def resolve_personal(
     )
     if owner and is_person(owner.label) and not (is_quoted and pronoun.dep_ != "poss"):
         scores[owner] = scores.get(owner, 0) + OWN_CLAUSE
+    topic = _entity_at(discourse.topics.get(sentence - 1), discourse, named)
+    if topic in scores and pronoun.dep_ in SUBJECTS and sentence not in discourse.topics:
+        scores[topic] += SAME_ROLE
     for other in (co_subject(pronoun), pronoun.head if pronoun.dep_ == "poss" else None):
         if excluded := _entity_at(other, discourse, named):
             scores.pop(excluded, None)
@@ -93,8 +98,16 @@ def resolve_it(
     if found is None or is_person(found.label) or found.label == "NORP":
         return None
     # Of "Acme and Teal", neither is "it".
-    is_plural = subject.dep_ == "conj" or any(c.dep_ in ("conj", "cc") for c in subject.rights)
+    partners = [each for each in subject.rights if each.dep_ in ("conj", "cc")]
+    partners += [subject.head] if subject.dep_ == "conj" else []
+    is_plural = any(not _is_one_name(subject, each) for each in partners)
     return None if is_plural else found
+
+
+def _is_one_name(token: Token, other: Token) -> bool:
+    """Whether two tokens lie in one entity, as those of "Cooper Tire & Rubber" do."""
+    start, end = sorted([token.i, other.i])
+    return all(each.ent_iob_ == "I" for each in token.doc[start + 1 : end + 1])
 
 
 def _is_empty(pronoun: Token) -> bool:

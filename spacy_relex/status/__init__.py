@@ -35,7 +35,9 @@ def _bearing_words(scope: Scope) -> list[Token]:
         # "Acme and Teal" are related by what is said of both.
         is_pair = any(arg.dep_ == "conj" for arg in scope.args)
         above = governors(top) if is_pair else []
-        return [*above, *(each for word in above for each in word.rights if each.dep_ == "dobj")]
+        above += [each for word in above for each in word.rights if _is_said_of_them(each)]
+        below = (each for word in above for each in word.rights if each.dep_ in ("dobj", "xcomp"))
+        return [*above, *below]
     is_statement = top not in scope.args and (is_verb(top) or top.dep_ == "acomp")
     above = governors(top) if is_statement or any(map(_is_event, scope.path)) else []
     # The matter may come last, as in "approached Teal about a takeover".
@@ -43,7 +45,18 @@ def _bearing_words(scope: Scope) -> list[Token]:
         each for word in scope.path for each in word.rights if each.lower_ in ("about", "over")
     )
     matters = [each for word in about for each in word.rights if _is_event(each)]
-    return [*scope.path, *above, *matters]
+    # In "made a bid for Teal", the parser may hang "for" from the verb instead of the noun.
+    verbs = (
+        each.head for each in scope.path if each.lower_ in ("for", "with") and is_verb(each.head)
+    )
+    objects = (each for verb in verbs for each in verb.rights if each.dep_ == "dobj")
+    plans = [each for each in objects if stem(each.text) in ("bid", "offer", "proposal", "talk")]
+    return [*scope.path, *above, *matters, *plans]
+
+
+def _is_said_of_them(verb: Token) -> bool:
+    """As "agreed" is in "Acme and Teal said they had agreed to merge"."""
+    return verb.dep_ == "ccomp" and any(each.lower_ == "they" for each in verb.lefts)
 
 
 def _is_event(word: Token) -> bool:
@@ -143,8 +156,8 @@ def _leaves_open(word: Token, words: list[Token]) -> bool:
     """Whether a word says that what it governs is only planned, wished for or rumoured."""
     own = stem(word.text)
     if word.tag_.startswith("NN"):
-        is_applicant = word.lower_ == "candidate" and any(map(is_infinitive, word.rights))
-        return is_applicant or (own in cues.PLANS and word.pos_ != "PROPN")
+        is_arranged = own in cues.ARRANGEMENTS and any(map(is_infinitive, word.rights))
+        return is_arranged or (own in cues.PLANS and word.pos_ != "PROPN")
     if is_verb(word) and is_infinitive(word) and word.dep_ not in ("xcomp", "acl"):
         # An infinitive is a purpose or a headline's future, but "left to found Teal" has happened.
         return stem(word.head.text) not in cues.LEAVING | cues.MOVING

@@ -76,10 +76,10 @@ OPEN_WITH_ANY_OBJECT = _stems("""
     pursue seek sought weigh
 """)
 OPEN_WITH_A_CLAUSE = _stems("""
-    agree aim allege appear apply ask attempt believe claim doubt dream due eager engaged go gonna
-    hope intend interested keen like likely look need pledge poised possible predict prepare promise
-    ready recommend rumor rumour scheduled seem set slated speculate suggest suspect think thought
-    threaten tipped try uncertain unclear unlikely urge vow want willing wish wonder
+    agree aim allege appear apply approve ask attempt believe claim doubt dream due eager engaged go
+    gonna hope intend interested keen like likely look need pledge poised possible predict prepare
+    promise ready recommend rumor rumour scheduled seem set slated speculate suggest suspect think
+    thought threaten tipped try uncertain unclear unlikely urge vow want willing wish wonder
 """)
 #: Nouns for what has not happened, or may not have.
 PLANS = _stems("""
@@ -87,11 +87,17 @@ PLANS = _stems("""
     effort intent intention negotiation offer option plan possibility proposal prospect pursuit
     rumor rumour running speculation suitor talk target
 """)
+#: Nouns that only announce what an infinitive after them says: "an agreement to buy".
+ARRANGEMENTS = _stems("""
+    accord agreement approval candidate clearance contract deal pact permission right
+""")
 #: Nouns for an event, whose fate the rest of the sentence may tell.
 EVENTS = _stems("""
     acquisition agreement appointment buyout deal job marriage merger move partnership purchase
     report sale takeover tie transaction
 """)
+#: The date of these verbs is that of the report, and not of what is reported.
+REPORTING = _stems("announce confirm disclose report reveal said say tell told")
 #: Verbs that say that a plan was carried out.
 COMPLETING = _stems("""
     accept close complete conclude confirm finalise finalize manage prove seal succeed win won
@@ -117,5 +123,5 @@ BREAKING = _stems("""
     cut dissolve end lose lost sever terminate
 """)
 TIES = _stems("""
-    alliance contract job marriage membership ownership partnership post relationship stake tie
+    alliance contract job marriage membership ownership partnership post relationship tie
 """)

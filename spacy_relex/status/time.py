@@ -2,6 +2,7 @@
 
 from spacy.tokens import Span, Token
 
+from .cues import REPORTING, stem
 from .scope import Scope, is_verb
 
 _DATES = ("DATE", "TIME")
@@ -10,7 +11,7 @@ _DATES = ("DATE", "TIME")
 def find_time(scope: Scope) -> Span | None:
     """The date that hangs from the relation's own words, or from an argument that is an object."""
     heads = [*reversed(scope.path), *(arg for arg in scope.args if arg.dep_ in ("dobj", "pobj"))]
-    for head in heads:
+    for head in (head for head in heads if stem(head.text) not in REPORTING):
         dates = [date for child in head.children for date in _dates_under(child)]
         if dates := [date for date in dates if not any(arg in date for arg in scope.args)]:
             first, last = dates[0], dates[-1]

@@ -68,6 +68,20 @@ def resolve(parser):
             ],
         ),
         (
+            "[Teal & Oak Co.|ORG] said it grew. The [Oslo|GPE] company has a new mill.",
+            [
+                ("Teal & Oak Co.", "ORG", "Teal & Oak Co.", "it", "The Oslo company"),
+                ("Oslo", "GPE", "Oslo"),
+            ],
+        ),
+        (
+            "[John Lind|PERSON] won. He sang. He left. [Paul Berg|PERSON] was elected. He wept.",
+            [
+                ("John Lind", "PERSON", "John Lind", "He", "He"),
+                ("Paul Berg", "PERSON", "Paul Berg", "He"),
+            ],
+        ),
+        (
             "[Norvik|ORG] grew fast. The company moved, and it sold its mill.",
             [("Norvik", "ORG", "Norvik", "The company", "it", "its")],
         ),
@@ -87,6 +101,7 @@ def test_mentions_are_grouped(resolve, markup, expected):
         "[Norvik|ORG] grew. It is clear that wages rose.",
         "[Norvik|ORG] and [Teal|ORG] met. It grew.",
         "[Norvik|ORG] bought the company.",
+        "[Norvik|ORG] grew. Many people left the telephone business.",
         "[John Lind|PERSON] hired him.",
         "[John Lind|PERSON] spoke. She left.",
         "[John Lind|PERSON] left. A man came in, and he sat down.",
@@ -120,7 +135,11 @@ def test_given_ids_decide(resolve):
 
 NAMES = "[Ada Berg|PERSON] [Berg|ORG] [Berg|PERSON] [Berg Holdings|ORG] [BH|ORG] [May|DATE]"
 ODD_NAMES = "[the|ORG] ['s|PERSON] [Mr|PERSON] [.|ORG]"
-WORDS = ["the firm", "\n\n", *"she her he it its founded said and , . ( )".split()]
+WORDS = [
+    "the firm",
+    "\n\n",
+    *["she", "her", "he", "it", "its", "founded", "said", "and", ",", ".", "(", ")"],
+]
 
 
 @given(st.lists(st.sampled_from(WORDS + re.findall(r"\[.*?\]", NAMES + ODD_NAMES)), max_size=25))
