@@ -1,11 +1,12 @@
 """Run `train` on random samples of a corpus, and print its scores on the test set.
 
 Usage: python -m benchmarks.few_annotations CORPUS_FOLDER SIZE... [--seeds 0 1 2]
-           [--describe RELATIONS.yml] [--teach] [--given-spans] [--keep DIR] [--teachers DIR]
+           [--describe RELATIONS.yml] [--teach] [--given-spans] [--raw] [--keep DIR]
+           [--teachers DIR]
 
 The folder holds train.jsonl and test.jsonl. A sample of SIZE texts is all that `train` gets, dev
 set included. Only the first template of each description is used. With --teach, the other training
-texts go to --texts, without their annotation.
+texts go to --texts, without their annotation. With --raw, the test set is scored from raw text too.
 """
 
 import random
@@ -18,6 +19,7 @@ import srsly
 
 from spacy_relex.corpus.files import read_records
 from spacy_relex.evaluation import evaluate
+from spacy_relex.pipeline.components import recognisers
 from spacy_relex.pipeline.loading import load_pipeline
 from spacy_relex.training import train
 
@@ -48,7 +50,9 @@ def run(args: Namespace, size: int, seed: int, folder: Path) -> str:
         seed=seed,
     )
     minutes = (time.perf_counter() - start) / 60
-    scores = evaluate(load_pipeline(result.output), args.corpus / "test.jsonl")
+    nlp = load_pipeline(result.output)
+    with nlp.select_pipes(disable=[] if args.raw else recognisers(nlp)):
+        scores = evaluate(nlp, args.corpus / "test.jsonl")
     cells = [f"gold spans {100 * scores['rel_micro_f']:.1f}"]
     if raw := scores.get("end_to_end"):
         cells.append(f"strict {100 * raw['rel_strict_f']:.1f}, entities {100 * raw['ents_f']:.1f}")
@@ -64,6 +68,7 @@ def main() -> None:
     parser.add_argument("--describe", type=Path)
     parser.add_argument("--teach", action="store_true")
     parser.add_argument("--given-spans", action="store_true")
+    parser.add_argument("--raw", action="store_true")
     parser.add_argument("--keep", type=Path, help="A folder in which to keep each pipeline.")
     parser.add_argument("--teachers", type=Path, help="Teach by those that --keep has kept there.")
     args = parser.parse_args()

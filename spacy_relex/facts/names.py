@@ -7,12 +7,19 @@ from typing import TypeVar
 
 from spacy.tokens import Span
 
+from ..util.words import word_set
+
 Value = TypeVar("Value")
 #: A leading "the" and a possessive, which spaCy's English recognisers often include in a span.
 TRIMMINGS = re.compile(r"^the | ?['’]s?$")
 #: Legal forms that English texts write or leave out at will.
-_LEGAL_FORM = re.compile(r",? (inc|incorporated|corp|corporation|ltd|limited|plc|llc|co)\.?$")
-_TITLE = re.compile(r"^(mr|mrs|ms|miss|dr|prof|professor|sir)\.? ")
+_LEGAL_FORM = re.compile(r",? (inc|incorporated|corp|corporation|ltd|limited|plc|llc|co)$")
+TITLES = word_set("""
+    capt captain chancellor col colonel dame doctor dr emperor empress gen general gov governor
+    judge justice king lady lord lt madame mayor minister miss mme mr mrs ms pope president prince
+    princess prof professor queen rep rev reverend sen senator sgt sir
+""")
+_LEADING_TITLES = re.compile(f"^(({'|'.join(sorted(TITLES))}) )+")
 _PERSON_LABELS = frozenset({"person", "per", "pers", "people", "peop", "prs", "persname"})
 
 
@@ -46,8 +53,8 @@ def plain_name(span: Span) -> str:
 
 def name_key(name: str, label: str) -> str:
     """What the usual ways to write a name have in common."""
-    key = TRIMMINGS.sub("", normalise(name))
-    return (_TITLE if is_person(label) else _LEGAL_FORM).sub("", key) or normalise(name)
+    key = " ".join(TRIMMINGS.sub("", normalise(name)).replace(".", "").split())
+    return (_LEADING_TITLES if is_person(label) else _LEGAL_FORM).sub("", key) or normalise(name)
 
 
 def is_partial_name(key: str, label: str) -> bool:

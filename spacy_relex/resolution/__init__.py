@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from spacy.tokens import Doc, Span
 
-from ..facts.names import is_person
+from ..facts.names import TITLES, is_person
 from .anaphora import link_anaphors
 from .entity_types import mend_types
 from .given import find_clusters, regroup
 from .groups import VALUES, Group, Name, bare_word, is_organisation
-from .lexicon import TITLES
 from .people import group_people
 from .things import group_things
 

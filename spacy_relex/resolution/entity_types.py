@@ -19,6 +19,8 @@ from .lexicon import (
 from .syntax import descriptions, is_firm_noun, predicate_of
 
 Kind = Literal["person", "thing"]
+#: With this many signs of a person for each sign of a thing, a name is a person's by default.
+CLEAR_MAJORITY = 2
 
 
 def mend_types(names: Sequence[Name], *, reads_context: bool) -> None:
@@ -30,6 +32,7 @@ def mend_types(names: Sequence[Name], *, reads_context: bool) -> None:
     by_words: dict[tuple[str, ...], list[Name]] = defaultdict(list)
     for name in names:
         by_words[name.words].append(name)
+    _mend_full_names(by_words)
     people: dict[tuple[str, ...], str] = {}
     organisations: dict[tuple[str, ...], Name] = {}
     for words, (name, *others) in by_words.items():
@@ -48,10 +51,24 @@ def mend_types(names: Sequence[Name], *, reads_context: bool) -> None:
             _mend(mentions, kinds, people.get(words), organisations.get(words))
 
 
+def _mend_full_names(by_words: dict[tuple[str, ...], list[Name]]) -> None:
+    """Make "Jane Fonda" a person, whatever its label, if the text has a person called "Fonda"."""
+    for words, mentions in by_words.items():
+        if 1 < len(words) <= 4 and _is_first_name(words[0]) and words[-1] not in FIRM_WORDS:
+            labels = (name.label for name in by_words.get(words[-1:], ()) if is_person(name.label))
+            if (label := next(labels, None)) and not any(is_person(n.label) for n in mentions):
+                for name in mentions:
+                    if not (name.suffix or name.span[0].lower_ == "the"):
+                        name.label = label
+
+
+def _is_first_name(word: str) -> bool:
+    return word in MALE_NAMES or word in FEMALE_NAMES
+
+
 def _is_firm_taken_for_person(name: Name) -> bool:
     """As in "Acme bought Arlo Bakery". Being a verb's subject is too weak a sign of that."""
-    first = name.words[0]
-    if not is_person(name.label) or first in MALE_NAMES or first in FEMALE_NAMES:
+    if not is_person(name.label) or _is_first_name(name.words[0]):
         return False
     return name.root.dep_ != "nsubj" and _kind_from_context(name) == "thing"
 
@@ -75,9 +92,15 @@ def _mend(
         things.insert(0, longer.label)
     # A scheme that has PERSON is spaCy's, whose label for an organisation we know.
     thing_label = things[0] if things else "ORG" if person_label == "PERSON" else None
+    # In a biography, the recogniser's label says less about one mention than all the others do.
+    n_human = sum(
+        kind == "person" if kind else is_person(name.label)
+        for name, kind in zip(mentions, kinds, strict=True)
+    )
+    is_mostly_human = n_human >= CLEAR_MAJORITY * (kinds.count("thing") + is_firm)
     for name, kind in zip(mentions, kinds, strict=True):
         if has_person and has_thing:
-            is_human = kind == "person" if kind else is_person(name.label)
+            is_human = kind == "person" if kind else is_mostly_human or is_person(name.label)
         else:
             is_human = has_person or (not has_thing and is_person(labels[0]))
         name.label = (person_label if is_human else thing_label) or name.label

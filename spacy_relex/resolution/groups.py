@@ -7,10 +7,10 @@ from typing import Literal
 
 from spacy.tokens import Span, Token
 
-from ..facts.names import is_person, plain_name
+from ..facts.names import TITLES, is_person, plain_name
 from ..util.words import word_set
 from .first_names import FEMALE_NAMES, MALE_NAMES
-from .lexicon import FEMALE_WORDS, GENERATIONS, LEGAL_FORMS, MALE_WORDS, TITLES
+from .lexicon import FEMALE_WORDS, GENERATIONS, LEGAL_FORMS, MALE_WORDS
 
 Gender = Literal["male", "female"]
 #: The entity types of dates and amounts, which name nothing.
@@ -18,6 +18,8 @@ VALUES = word_set("CARDINAL DATE MONEY ORDINAL PERCENT QUANTITY TIME")
 _ORGANISATIONS = word_set("org organisation organization company")
 _PLACES = word_set("gpe loc location place")
 _LONG_FORMS = {"incorporated": "inc", "corporation": "corp", "limited": "ltd", "company": "co"}
+#: The types whose names may well start with a year.
+_DATED = VALUES | word_set("EVENT LAW PRODUCT WORK_OF_ART")
 _POSSESSIVES = word_set("'s ’s ' ’")
 
 
@@ -44,6 +46,10 @@ def gender_of(word: str) -> Gender | None:
     return "male" if word in MALE_WORDS else "female" if word in FEMALE_WORDS else None
 
 
+def _repeats(words: list[str]) -> bool:
+    return words[: len(words) // 2] == words[len(words) // 2 :]
+
+
 class Name:
     """One mention by name, taken apart.
 
@@ -68,7 +74,9 @@ class Name:
             if not (token.is_space or token.text in _POSSESSIVES)
             and (not token.is_punct or self.label in VALUES)
         ]
-        if len(words) > 1 and words[0] == "the":
+        # A recogniser may take in the year of a heading, or of "In 2014 Berg left".
+        has_year = span[0].shape_ == "dddd" and (is_person(self.label) or len(words) == 2)
+        if len(words) > 1 and (words[0] == "the" or (has_year and self.label not in _DATED)):
             del words[0]
         while len(words) > 1 and words[0] in TITLES and is_person(self.label):
             self.title = words.pop(0)
@@ -79,7 +87,7 @@ class Name:
         ):
             last = words.pop()
             self.suffix = self.suffix or _LONG_FORMS.get(last, last)
-        if is_person(self.label) and len(words) > 2:
+        if len(words) > 2 and (is_person(self.label) or _repeats(words)):
             # A heading runs into the text below it, and the recogniser takes both for one name.
             words = [word for at, word in enumerate(words, 1) if word not in words[at:]]
         self.words = tuple(words) or (span.text,)
@@ -121,6 +129,11 @@ class Group:
         enough = 2 if is_person(self.label) else 99
         best = max(
             self.names,
-            key=lambda name: (min(len(name.words), enough), counts[name.words], -len(name.span)),
+            key=lambda name: (
+                min(len(name.words), enough),
+                len(name.span) <= len(name.words) + 2,
+                counts[name.words],
+                -len(name.span),
+            ),
         )
         return plain_name(best.span)

@@ -13,11 +13,6 @@ FEMALE_WORDS = word_set("""
     empress girl girlfriend granddaughter grandmother lady madame miss mme mom mother mrs ms niece
     policewoman princess queen sister spokeswoman stepmother widow wife woman
 """)
-TITLES = word_set("""
-    capt captain chancellor col colonel dame doctor dr emperor empress gen general gov governor
-    judge justice king lady lord lt madame mayor minister miss mme mr mrs ms pope president prince
-    princess prof professor queen rep rev reverend sen senator sgt sir
-""")
 #: Nouns for people of either sex.
 PERSON_NOUNS = word_set("""
     analyst architect artist athlete attorney author banker billionaire boss candidate champion

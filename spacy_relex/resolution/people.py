@@ -21,7 +21,7 @@ def group_people(names: Sequence[Name]) -> list[Group]:
         owners[name] = group = (exact or fitting or [Group(name.label)])[0]
         if group not in fullest or len(name.words) > len(fullest[group].words):
             fullest[group] = name
-        for word in (name.words[0], name.words[-1]):
+        for word in name.words:
             if group not in by_part[word]:
                 by_part[word].append(group)
 

@@ -1,15 +1,21 @@
 """Grouping the names of all but people: legal forms, acronyms and short forms."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ..util.words import word_set
-from .groups import VALUES, Group, Name, is_organisation
+from .groups import VALUES, Group, Name, is_organisation, is_place
 from .lexicon import BODY_NOUNS, FIRM_NOUNS, FIRM_WORDS
 
 _LINKING_WORDS = word_set("of the and for in on de")
 _GENERIC_WORDS = _LINKING_WORDS | BODY_NOUNS | FIRM_NOUNS | FIRM_WORDS
+_STATE_FORMS = re.compile("^(kingdom|city|state|province) of ")
+_COUNTRY_NAMES = {
+    **dict.fromkeys(["us", "usa", "america", "united states of america"], "united states"),
+    **dict.fromkeys(["uk", "britain", "great britain"], "united kingdom"),
+}
 _ALIAS_CUES = ("known as", "trading as", "doing business as")
 
 
@@ -48,13 +54,21 @@ def _group_equal_names(names: Sequence[Name]) -> list[Group]:
     """A name without a legal form joins the first with one. Acme AB and Acme AS stay apart."""
     first_suffix: dict[tuple, str] = {}
     for name in (name for name in names if name.suffix):
-        first_suffix.setdefault((name.words, name.label), name.suffix)
+        first_suffix.setdefault((_usual_words(name), name.label), name.suffix)
     groups: dict[tuple, Group] = {}
     for name in names:
-        key = name.words, name.label
+        key = _usual_words(name), name.label
         suffix = name.suffix or first_suffix.get(key, "")
         groups.setdefault((*key, suffix), Group(name.label)).add(name)
     return list(groups.values())
+
+
+def _usual_words(name: Name) -> tuple[str, ...]:
+    """The same for all of a place's common names: "Prussia" and "the Kingdom of Prussia"."""
+    if not is_place(name.label):
+        return name.words
+    words = _STATE_FORMS.sub("", " ".join(name.words))
+    return (_COUNTRY_NAMES.get(words, words),)
 
 
 def _short_forms(name: Name) -> Iterator[tuple[str, ...]]:

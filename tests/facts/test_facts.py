@@ -50,6 +50,8 @@ def test_a_formula_stays_text_and_further_arguments_get_columns(blank, tmp_path)
     [
         ("[Ada Berg|PERSON]", "[Dr ADA BERG's|PERSON]", 1),
         ("[the Teal Group|ORG]", "[Teal Group, Inc.|ORG]", 1),
+        ("[Sen. Al B. Cy Jr.|PERSON]", "[Al B Cy Jr|PERSON]", 1),
+        ("[President Berg|PERSON]", "[President Berg|PERSON]", 2),
         ("[李明|PERSON]", "[李明|PERSON]", 1),
         ("[Ada Berg|PERSON]", "[Ada Berg|ORG]", 2),
         ("[Berg|PERSON]", "[Berg|PERSON]", 2),

@@ -70,20 +70,22 @@ function paintLabels(context, zoom) {
   const taken = [];
   const paint = (text, x, y, size, colour) => {
     const at = graph.graph2ScreenCoords(x, y);
-    if (at.x < 0 || at.y < 0 || at.x > graph.width() || at.y > graph.height()) return;
+    if (at.x < 0 || at.y < 0 || at.x > graph.width() || at.y > graph.height()) return false;
     text = text.length > 40 ? `${text.slice(0, 39)}…` : text;
     const half = 0.29 * size * text.length;
-    if (taken.some((box) => Math.abs(box.x - at.x) < box.half + half && Math.abs(box.y - at.y) < 14)) return;
+    if (taken.some((box) => Math.abs(box.x - at.x) < box.half + half && Math.abs(box.y - at.y) < 14)) return false;
     taken.push({ ...at, half });
     Object.assign(context, { font: `${size / zoom}px Helvetica, Arial, sans-serif`, fillStyle: colour });
     context.strokeText(text, x, y);
     context.fillText(text, x, y);
+    return true;
   };
   Object.assign(context, { textAlign: "center", textBaseline: "middle", strokeStyle: "#fff", lineWidth: 3 / zoom, lineJoin: "round" });
   const isClose = zoom > 0.8 || chosenLinks.size <= FEW_EDGES;
   const named = nodesByDegree.filter((node) => chosenNodes.has(node));
   for (const node of isClose ? named : named.slice(0, FEW_EDGES)) {
-    paint(node.name, node.x, node.y + radius(node) + 8 / zoom, 13, "#111");
+    // Below the node, or else above it.
+    [1, -1].some((side) => paint(node.name, node.x, node.y + side * (radius(node) + 8 / zoom), 13, "#111"));
   }
   for (const link of isClose ? chosenLinks : []) {
     const { x, y } = middleOf(link);
