@@ -14,9 +14,10 @@ def read_aliases(path: Path) -> dict[str, str]:
     names: dict[str, str] = {}
     owners: dict[str, str] = {}
     for place, row in read_table(path, COLUMNS, required=list(COLUMNS)):
-        if not (name := row["name"].strip()):
+        if not (name := " ".join(row["name"].split())):
             raise RelexError(f"{place}: the row has no name.")
-        for alias in [name, *filter(None, map(str.strip, row["alias"].split("|")))]:
+        aliases = [" ".join(each.split()) for each in row["alias"].split("|") if each.strip()]
+        for alias in [name, *aliases] if aliases else []:
             owner = owners.setdefault(name_key(alias, ""), name)
             if name_key(owner, "") != name_key(name, ""):
                 raise RelexError(

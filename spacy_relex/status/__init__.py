@@ -33,7 +33,7 @@ def _bearing_words(scope: Scope) -> list[Token]:
     top = scope.top
     if top in scope.args and not scope.path:
         # "Acme and Teal" are related by what is said of both.
-        is_pair = any(arg.dep_ == "conj" for arg in scope.args)
+        is_pair = any(arg.dep_ == "conj" or _following(arg) == "and" for arg in scope.args)
         above = governors(top) if is_pair else []
         above += [each for word in above for each in word.rights if _is_said_of_them(each)]
         below = (each for word in above for each in word.rights if each.dep_ in ("dobj", "xcomp"))
@@ -74,7 +74,7 @@ def _is_negated(word: Token) -> bool:
         return True
     if word.lower_ == "without" or (word.lower_ == "of" and "instead" in said):
         return True
-    if word.lower_ in ("secret", "doubt", "surprise") or _says_no_longer(word):
+    if word.lower_ in ("secret", "doubt", "surprise"):
         return False
     # "Did not join until May" says that it happened.
     if "until" in said and "did" in said:
@@ -82,9 +82,9 @@ def _is_negated(word: Token) -> bool:
     for child in children:
         if child.lower_ in cues.NEGATIONS and _following(child) not in ("only", "just", "less"):
             if child.i < word.i or (is_verb(word) and child.dep_ != "cc"):
-                return True
+                return not _says_no_longer(word)
         elif is_verb(word) and any(map(_is_no, _objects_of(child))):
-            return True
+            return not _says_no_longer(word)
     return False
 
 
@@ -155,17 +155,19 @@ def _is_hearsay(token: Token) -> bool:
 def _leaves_open(word: Token, words: list[Token]) -> bool:
     """Whether a word says that what it governs is only planned, wished for or rumoured."""
     own = stem(word.text)
+    below = [each for each in words if each != word and word.is_ancestor(each)]
+    has_clause = any(each.dep_ in ("ccomp", "xcomp", "pcomp") or _is_event(each) for each in below)
+    if word.lower_ in cues.OPEN_STATES and has_clause and not is_verb(word):
+        return True
     if word.tag_.startswith("NN"):
         is_arranged = own in cues.ARRANGEMENTS and any(map(is_infinitive, word.rights))
         return is_arranged or (own in cues.PLANS and word.pos_ != "PROPN")
     if is_verb(word) and is_infinitive(word) and word.dep_ not in ("xcomp", "acl"):
         # An infinitive is a purpose or a headline's future, but "left to found Teal" has happened.
         return stem(word.head.text) not in cues.LEAVING | cues.MOVING
-    below = [each for each in words if each != word and word.is_ancestor(each)]
-    has_clause = any(each.dep_ in ("ccomp", "xcomp", "pcomp") or _is_event(each) for each in below)
     is_hearsay = word.lower_ in ("said", "reported") and any(map(is_infinitive, below))
     if own in cues.OPEN_WITH_A_CLAUSE and (has_clause or own == stem("interested")):
-        return not (own == "go" and word.lower_ != "going")
+        return True
     # One can also offer a service or pursue a degree, so any other object clears the verb.
     objects = [each for each in word.rights if each.dep_ == "dobj"]
     is_ordinary = any(
@@ -188,7 +190,7 @@ def _has_ended(scope: Scope) -> bool:
         own = stem(word.text)
         if (
             not cues.ENDING_MODIFIERS.isdisjoint(said)
-            or (is_verb(word) and _says_no_longer(word))
+            or (not said.isdisjoint(("longer", "more", "not", "n't")) and _says_no_longer(word))
             or (word.lower_ == "used" and any(map(is_infinitive, word.rights)))
             or (is_past and _has_an_end_date(word))
             or (own in cues.BREAKING and any(stem(each.text) in cues.TIES for each in scope.path))
@@ -201,15 +203,15 @@ def _has_ended(scope: Scope) -> bool:
 
 def _has_an_end_date(verb: Token) -> bool:
     """As in "until 2019", "from 2001 to 2012" and "between 2001 and 2012"."""
-    words = [token.lower_ for token in verb.doc[verb.left_edge.i : verb.right_edge.i + 1][:60]]
-    for at, word in enumerate(words):
-        token = verb.doc[verb.left_edge.i + at]
-        owner = token.head.head if token.dep_ == "mark" else token.head
-        if word in ("until", "till") and owner == verb:
-            return not any(child.dep_ == "neg" for child in verb.lefts)
-        years = [each for each in words[at : at + 8] if len(each) == 4 and each.isdigit()]
-        if word in ("from", "between") and len(years) > 1 and _nearest_verb(token) == verb:
-            return True
+    doc, start = verb.doc, verb.left_edge.i
+    for token in doc[start : min(verb.right_edge.i + 1, start + 60)]:
+        if (word := token.lower_) in ("until", "till"):
+            if (token.head.head if token.dep_ == "mark" else token.head) == verb:
+                return not any(child.dep_ == "neg" for child in verb.lefts)
+        elif word in ("from", "between") and _nearest_verb(token) == verb:
+            years = [each for each in doc[token.i : token.i + 8] if each.shape_ == "dddd"]
+            if len(years) > 1:
+                return True
     return False
 
 

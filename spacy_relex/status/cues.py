@@ -76,11 +76,13 @@ OPEN_WITH_ANY_OBJECT = _stems("""
     pursue seek sought weigh
 """)
 OPEN_WITH_A_CLAUSE = _stems("""
-    agree aim allege appear apply approve ask attempt believe claim doubt dream due eager engaged go
-    gonna hope intend interested keen like likely look need pledge poised possible predict prepare
-    promise ready recommend rumor rumour scheduled seem set slated speculate suggest suspect think
-    thought threaten tipped try uncertain unclear unlikely urge vow want willing wish wonder
+    agree aim allege appear apply approve ask attempt believe claim doubt dream due eager engaged
+    going gonna hope intend interested keen like likely look need pledge poised possible predict
+    prepare promise ready recommend rumor rumour scheduled seem set slated speculate suggest suspect
+    think thought threaten tipped try uncertain unclear unlikely urge vow want willing wish wonder
 """)
+#: The same for nouns and adjectives: "interest in buying", "close to a deal".
+OPEN_STATES = word_set("close doubt doubts hope hopes interest near")
 #: Nouns for what has not happened, or may not have.
 PLANS = _stems("""
     allegation approach attempt bid bidder bidding chance claim contender discussion
@@ -89,7 +91,7 @@ PLANS = _stems("""
 """)
 #: Nouns that only announce what an infinitive after them says: "an agreement to buy".
 ARRANGEMENTS = _stems("""
-    accord agreement approval candidate clearance contract deal pact permission right
+    accord agreement approval candidate clearance contract deal order pact permission right
 """)
 #: Nouns for an event, whose fate the rest of the sentence may tell.
 EVENTS = _stems("""

@@ -94,6 +94,7 @@ def governors(top: Token) -> list[Token]:
 def helpers(word: Token) -> list[Token]:
     """A word's dependants, and those that it shares: "did not" in "did not buy or sell"."""
     own = list(word.children)
+    own += [each for aux in own if aux.dep_ in ("aux", "auxpass") for each in aux.children]
     while word.dep_ == "conj" and word.tag_ in ("VB", "VBN", "VBG") and is_verb(word.head):
         if word.tag_ != word.head.tag_ or any(c.dep_ in ("aux", "auxpass", *SUBJECTS) for c in own):
             break
