@@ -38,7 +38,8 @@ def read_markup(path: Path) -> str:
 
 def html_to_text(html: str) -> str:
     """The visible text. Blank lines part headings, paragraphs, list items and table cells."""
-    text = "".join(_pieces(BeautifulSoup(f"<div>{html}", "html.parser")))
+    # Without a doctype, Beautiful Soup would warn of a text that looks like a URL or like XML.
+    text = "".join(_pieces(BeautifulSoup(f"<!DOCTYPE html>{html}", "lxml")))
     lines = "\n".join(_SPACES.sub(" ", line).strip() for line in text.split("\n"))
     return re.sub(r"\n{3,}", _PARAGRAPH_BREAK, lines).strip()
 
@@ -68,6 +69,6 @@ def _grandparent(node: PageElement) -> str | None:
 
 def _is_unread(tag: Tag) -> bool:
     # A footnote's mark would stick to the word before it, which is often a name.
-    is_footnote_mark = tag.name == "sup" and tag.a is not None
+    is_footnote_mark = tag.name == "sup" and tag.find("a", recursive=False)
     is_hidden = tag.has_attr("hidden") or _HIDING_STYLE.search(str(tag.get("style", "")))
     return bool(is_footnote_mark or is_hidden or _UNREAD.fullmatch(tag.name))

@@ -1,11 +1,15 @@
 """The facts in what `extract` has saved, without a model."""
 
+import sys
 from collections.abc import Collection, Iterator, Mapping
+from itertools import count
 from pathlib import Path
 
 import spacy
+from spacy.language import Language
 
 from ..corpus.docs import record_to_doc
+from ..corpus.record import Record, record_batches
 from ..corpus.texts import read_texts
 from ..doc.relation import FACTUAL
 from ..facts import Fact, merge_statements
@@ -38,16 +42,23 @@ def read_saved_facts(
 def _read_statements(source: Path, outputs: Collection[Path]) -> Iterator[list[Statement]]:
     # Spans are saved by their characters, so the texts' language doesn't matter to them.
     nlp = spacy.blank("en")
-    for number, record in enumerate(progress(read_texts(source, outputs), "Reading"), 1):
+    nlp.max_length, numbers = sys.maxsize, count(1)
+    for batch in record_batches(progress(read_texts(source, outputs), "Reading")):
+        # Without a memory zone, the vocabulary would keep every word of the corpus.
+        with nlp.memory_zone():
+            texts = [_to_statements(record, next(numbers), nlp) for record in batch]
+        yield from texts
+
+
+def _to_statements(record: Record, number: int, nlp: Language) -> list[Statement]:
+    with at(record.place):
         if "relations" not in record.model_fields_set:
             raise RelexError(
-                f"{record.place}: this is a bare text, not the .jsonl or .spacy output of "
-                "`extract`. To find its relations, name a pipeline before the input."
+                "this is a bare text, not the .jsonl or .spacy output of `extract`. To find its "
+                "relations, name a pipeline before the input."
             )
-        if record.relations:
-            nlp.max_length = max(nlp.max_length, len(record.text))
-            # Without a memory zone, the vocabulary would keep every word of the corpus.
-            with at(record.place), nlp.memory_zone():
-                doc = record_to_doc(record, nlp)
-                statements = find_statements(doc, number if record.id is None else record.id)
-            yield statements
+        if not record.relations:
+            return []
+        return find_statements(
+            record_to_doc(record, nlp), number if record.id is None else record.id
+        )

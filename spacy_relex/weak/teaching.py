@@ -52,8 +52,9 @@ def teach(
     paths = check_outputs([texts, descriptions], [output, dev], SUFFIXES, overwrite)
     split = DevSplit(dev_share if dev else None)
     nlp = load_pipeline(pipeline)
-    for pipe in extractors(nlp):
-        nlp.remove_pipe(pipe.name)
+    status = [name for name in nlp.pipe_names if nlp.pipe_factories[name] == "relation_status"]
+    for name in [*(pipe.name for pipe in extractors(nlp)), *status]:
+        nlp.remove_pipe(name)
     config = {
         "threshold": 0.0,
         "bfloat16": bfloat16,

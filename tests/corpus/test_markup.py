@@ -55,8 +55,9 @@ def test_inline_tags_change_no_word(pieces):
     assert html_to_text(html) == " ".join("".join(text for text, _ in pieces).split())
 
 
-def test_tags_that_are_never_closed_lose_nothing():
-    assert html_to_text("<p>a" * 3000).split() == ["a"] * 3000
+@pytest.mark.parametrize("tag", ["p", "div", "font", "li"])
+def test_tags_that_are_never_closed_lose_nothing(tag):
+    assert html_to_text("<p hidden>b<p>" + f"<{tag}>a " * 3000).split() == ["a"] * 3000
 
 
 def test_a_readme_beside_shards_is_no_text(tmp_path, capsys):
