@@ -16,12 +16,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import srsly
+from spacy.language import Language
 
 from spacy_relex.corpus.files import read_records
+from spacy_relex.corpus.record import Record
 from spacy_relex.evaluation import evaluate
 from spacy_relex.pipeline.components import recognisers
 from spacy_relex.pipeline.loading import load_pipeline
 from spacy_relex.training import train
+
+from .timing import seconds
 
 
 def run(args: Namespace, size: int, seed: int, folder: Path) -> str:
@@ -39,13 +43,14 @@ def run(args: Namespace, size: int, seed: int, folder: Path) -> str:
         described = srsly.read_yaml(args.describe).items()
         first = {label: {"templates": each["templates"][:1]} for label, each in described}
         srsly.write_yaml(folder / "relations.yml", first)
+    teacher = str(args.teachers / folder.name / "model") if args.teachers else None
     start = time.perf_counter()
     result = train(
         folder / "sample.jsonl",
         folder / "model",
         describe=folder / "relations.yml" if args.describe else None,
         texts=folder / "texts.jsonl" if args.teach or args.teachers else None,
-        teacher=str(args.teachers / folder.name / "model") if args.teachers else None,
+        teacher=teacher,
         given_spans=args.given_spans,
         seed=seed,
     )
@@ -56,7 +61,18 @@ def run(args: Namespace, size: int, seed: int, folder: Path) -> str:
     cells = [f"gold spans {100 * scores['rel_micro_f']:.1f}"]
     if raw := scores.get("end_to_end"):
         cells.append(f"strict {100 * raw['rel_strict_f']:.1f}, entities {100 * raw['ents_f']:.1f}")
+    if teacher:
+        cells.append(f"{compare_speed(nlp, load_pipeline(teacher), records[-40:]):.0f}x the speed")
     return f"{result}\nTest, {size} texts, seed {seed}: {', '.join(cells)}, {minutes:.1f} min"
+
+
+def compare_speed(student: Language, teacher: Language, records: list[Record]) -> float:
+    """How many times as fast as its teacher a student is, from raw text."""
+
+    def timed(nlp: Language) -> float:
+        return seconds(lambda: list(nlp.pipe(record.text for record in records)), 3)
+
+    return timed(teacher) / timed(student)
 
 
 def main() -> None:

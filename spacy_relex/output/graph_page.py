@@ -49,6 +49,7 @@ def _describe(fact: Fact | None) -> dict[str, Any] | None:
     return {
         "label": fact.label,
         "names": fact.names,
+        "symmetric": fact.symmetric,
         "status": fact.status,
         "time": fact.time,
         "score": round(fact.score, 2),
