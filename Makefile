@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# Ray has no build for a later Python yet, so the tests need the one in .python-version.
+PYTHON ?= $(or $(shell command -v python$(shell cat .python-version)),python3)
 VENV ?= .venv
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 

@@ -57,7 +57,9 @@ def judge(doc: Doc, sentences: list[Sentence], label: str) -> Iterator[str]:
                 matched = {
                     number
                     for number, places in enumerate(facts)
-                    if any(all(map(_is_mentioned_at, order, places)) for order in orders)
+                    if any(
+                        all(map(_is_mentioned_at, order, places, strict=True)) for order in orders
+                    )
                 }
                 found |= matched
                 yield "right" if matched else "wrong"

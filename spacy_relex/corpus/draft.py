@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from ..util.errors import RelexError
 from .labels import NO_RELATION, UNLABELLED, read_label
@@ -11,8 +11,6 @@ from .record import Record, RelationRecord, SpanRecord
 from .report import Report
 from .tokens import Tokens
 from .word_boundaries import cuts_word
-
-Item = TypeVar("Item")
 
 
 @dataclass
@@ -73,7 +71,7 @@ class Draft:
         self.relations.append((args, label, place or self.record.place))
 
 
-def read_items(
+def read_items[Item](
     items: Iterable[tuple[str, Item]], make: Callable[[str, Item], Draft | None], report: Report
 ) -> Iterator[Record]:
     """The records of a file. `make` turns each (place, item) into a draft, or None to skip it."""

@@ -41,7 +41,7 @@ def read_doc_bin(path: Path, vocab: Vocab, report: Report | None = None) -> Iter
             doc_bin = DocBin().from_disk(path)
     except RelexError:
         raise
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise RelexError(f"{path}: the file is damaged, or no .spacy file.") from None
     # In format 1, assigning no relations left no trace, and every Doc counted as annotated.
     is_old = any(has_format_1_keys(_unpack(data)) for data in doc_bin.user_data if data)

@@ -101,7 +101,7 @@ def make_examples(
         for name, pipe in nlp.pipeline:
             if name in annotate:
                 docs = pipe.pipe(docs) if hasattr(pipe, "pipe") else map(pipe, docs)
-        yield from map(Example, docs, references)
+        yield from map(Example, docs, references, strict=True)
     # A trained extractor stays as it is while only the recogniser learns from such a corpus.
     if not has_relations and not (for_training and _only_recogniser_learns(nlp)):
         if path.suffix == ".spacy":

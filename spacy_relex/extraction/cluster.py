@@ -61,7 +61,7 @@ class _Tasks:
         # Ray would repeat a task that runs out of memory for ever. `run_in_order` retries instead.
         self._task = ray.remote(max_retries=0)(_annotate_chunk)
 
-    def submit(self, chunk: Chunk) -> "Future[ChunkResult]":
+    def submit(self, chunk: Chunk) -> Future[ChunkResult]:
         return self._task.remote(self.job, chunk).future()
 
 

@@ -1,10 +1,11 @@
 """Annotating chunks on this machine, in order."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
-from multiprocessing import connection, parent_process
+from multiprocessing import connection, get_context, parent_process
 from os import _exit
 from threading import Thread
 
@@ -13,6 +14,9 @@ import torch
 from .annotate import Annotator, Chunk, ChunkResult
 from .workers import run_in_order
 
+#: A fork shares the loaded model and the user's registered code. Python's default would import all
+#: again in each worker, and send it a copy of the model. Other systems can't fork safely.
+_CONTEXT = get_context("fork" if sys.platform == "linux" else None)
 _annotator: Annotator
 
 
@@ -38,9 +42,9 @@ class _Processes:
         self._executor = self._new_executor()
 
     def _new_executor(self) -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(self.n_workers, initializer=_start, initargs=(self.annotator,))
+        return ProcessPoolExecutor(self.n_workers, _CONTEXT, _start, (self.annotator,))
 
-    def submit(self, chunk: Chunk) -> "Future[ChunkResult]":
+    def submit(self, chunk: Chunk) -> Future[ChunkResult]:
         try:
             return self._executor.submit(_work, chunk)
         except BrokenProcessPool:

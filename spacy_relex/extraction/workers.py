@@ -23,7 +23,7 @@ class Pool(Protocol):
     def n_workers(self) -> int:
         """How many chunks can run at once."""
 
-    def submit(self, chunk: Chunk) -> "Future[ChunkResult]":
+    def submit(self, chunk: Chunk) -> Future[ChunkResult]:
         """Hand a chunk to a worker."""
 
 
@@ -38,7 +38,7 @@ def run_in_order(pool: Pool, chunks: Iterable[Chunk]) -> Iterator[ChunkResult]:
         yield _collect(pool, *pending.popleft())
 
 
-def _collect(pool: Pool, chunk: Chunk, future: "Future[ChunkResult]") -> ChunkResult:
+def _collect(pool: Pool, chunk: Chunk, future: Future[ChunkResult]) -> ChunkResult:
     try:
         return future.result()
     except pool.death:

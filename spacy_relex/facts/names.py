@@ -3,13 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
-from typing import TypeVar
 
 from spacy.tokens import Span
 
 from ..util.words import word_set
 
-Value = TypeVar("Value")
 #: A leading "the" and a possessive, which spaCy's English recognisers often include in a span.
 TRIMMINGS = re.compile(r"^the | ?['’]s?$")
 #: Legal forms that English texts write or leave out at will.
@@ -28,7 +26,7 @@ def normalise(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
-def look_up(table: Mapping[str, Value], name: str) -> Value | None:
+def look_up[Value](table: Mapping[str, Value], name: str) -> Value | None:
     """Find a mention among normalised names."""
     key = normalise(name)
     return table.get(key) or table.get(TRIMMINGS.sub("", key))

@@ -138,7 +138,7 @@ class PredictorShim(PyTorchShim, RelationShim):
         """The sizes and the weights."""
         return srsly.msgpack_dumps([self.cfg, self.weights_to_bytes()])
 
-    def from_bytes(self, bytes_data: bytes) -> "PredictorShim":
+    def from_bytes(self, bytes_data: bytes) -> PredictorShim:
         """The reverse of `to_bytes`."""
         cfg, weights = srsly.msgpack_loads(bytes_data)
         if cfg:

@@ -21,7 +21,7 @@ def to_graph(
     *,
     statuses: Collection[str] = FACTUAL,
     aliases: Mapping[str, str] | None = None,
-) -> "MultiDiGraph":
+) -> MultiDiGraph:
     """The facts in the Docs as a networkx graph: a node for each entity, an edge for each fact.
 
     It takes one Doc or several. The other arguments are those of `find_facts`.
@@ -34,7 +34,7 @@ def to_graph(
     return fact_graph(find_facts(docs, symmetric, statuses=statuses, aliases=aliases))
 
 
-def fact_graph(facts: Iterable[Fact]) -> "MultiDiGraph":
+def fact_graph(facts: Iterable[Fact]) -> MultiDiGraph:
     """A node's id is its name, with a number after it if another node has that name."""
     from networkx import MultiDiGraph
 

@@ -19,7 +19,7 @@ FORMATS = {".ttl": "turtle", ".nt": "nt", ".jsonld": "json-ld"}
 BASE = "urn:relex:"
 
 
-def to_rdf(facts: Iterable[Fact]) -> "Graph":
+def to_rdf(facts: Iterable[Fact]) -> Graph:
     """The facts as an rdflib graph: a triple for each, and an `rdf:Statement` with its evidence.
 
     What is negated or uncertain, or has more than two arguments, only gets the statement. So no

@@ -60,7 +60,11 @@ class _Tally:
             label, spans = item
             orders = list(permutations(spans)) if label in undirected else [spans]
             rivals = (other for name, other in others if name == label and len(other) == len(spans))
-            return any(all(map(self._same, order, other)) for other in rivals for order in orders)
+            return any(
+                all(map(self._same, order, other, strict=True))
+                for other in rivals
+                for order in orders
+            )
 
         for item in true:
             self.counts.setdefault(item[0], Counter())["tp" if is_among(item, found) else "fn"] += 1

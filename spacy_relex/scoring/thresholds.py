@@ -111,7 +111,9 @@ def _improve(
         # F1 is 2 * right / (found + gold). Each changed decision moves that numerator by about 1
         # either way, so the standard error of a gain is the root of their number.
         noise = np.sqrt((accepted != before).sum()) if cautious else 0.0
-        return (2 * (n_right + is_right[accepted].sum()) - noise) / max(n_all + accepted.sum(), 1)
+        return (2 * (n_right + is_right[accepted].sum()) - noise) / max(
+            int(n_all + accepted.sum()), 1
+        )
 
     options = [present | dict.fromkeys(labels, threshold) for threshold in THRESHOLDS]
     merits = np.array([merit(decide(affected, option)) for option in options])

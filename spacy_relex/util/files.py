@@ -62,7 +62,7 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise RelexError(f"{path}: {error.strerror or error}") from None
-    except (EOFError, zlib.error, zipfile.BadZipFile):
+    except EOFError, zlib.error, zipfile.BadZipFile:
         raise RelexError(f"{path}: the file is damaged.") from None
     except UnicodeDecodeError:
         raise RelexError(f"{path}: the file isn't UTF-8 text. Save it as UTF-8.") from None

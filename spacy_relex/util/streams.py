@@ -3,14 +3,11 @@
 import math
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
 from tqdm import tqdm
 
-Item = TypeVar("Item")
 
-
-def batches(
+def batches[Item](
     items: Iterable[Item], size: Callable[[Item], int], max_size: int, max_items: float = math.inf
 ) -> Iterator[list[Item]]:
     """Close a batch as soon as it reaches either limit."""
@@ -35,6 +32,6 @@ def progress_bar(doing: str, items: Iterable | None = None, total: int | None = 
     return tqdm(items, desc=doing, total=total, unit=" texts", delay=1, leave=False, disable=None)
 
 
-def progress(items: Iterable[Item], doing: str, total: int | None = None) -> Iterable[Item]:
+def progress[Item](items: Iterable[Item], doing: str, total: int | None = None) -> Iterable[Item]:
     """The same items, with a progress bar."""
     return progress_bar(doing, items, total)

@@ -27,7 +27,7 @@ def write_deadly(path):
     return write(path, [*TOY[:2], record("deadly"), *TOY[2:]])
 
 
-def load_mortal(pipeline, *settings):
+def load_mortal(pipeline, *settings, **options):
     return Annotator(spacy.load(pipeline), False, _line_or_death)
 
 

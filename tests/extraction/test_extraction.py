@@ -45,7 +45,8 @@ def test_resume_after_a_kill(saved, job, tmp_path):
     process = start(saved, job[0], output, "--n-process", 2)
     wait_for_lines(process, output)
     workers = psutil.Process(process.pid).children()
-    assert len(workers) == 2
+    # Python may have started a helper of its own too, with another command line.
+    assert sum(str(output) in each.cmdline() for each in workers) == 2
     process.kill()
     process.wait()
     _, alive = psutil.wait_procs(workers, timeout=5)

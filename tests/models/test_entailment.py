@@ -44,7 +44,7 @@ def docs_of(nlp, records=TOY):
 @pytest.fixture(scope="module")
 def nlp():
     nlp, optimizer = start(RECORDS, ["wed"]), Adam(0.008, use_averages=False)
-    for _ in range(12):
+    for _ in range(25):
         nlp.update(examples(nlp, RECORDS), sgd=optimizer)
     return nlp
 

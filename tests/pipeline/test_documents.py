@@ -22,12 +22,14 @@ WORKS = {"works_for": {"templates": "{head} works for {tail}.", "head": "PERSON"
 NAMES = {"Ada Berg": "PERSON", "Norvik Mills": "ORG", "Teal Looms": "ORG", "2019": "DATE"}
 
 
+def accept_everything(queries):
+    return np.ones(len(queries))
+
+
 @pytest.fixture(scope="module", autouse=True)
 def model_that_accepts_everything():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(
-            zero_shot, "Entailment", lambda *_, **__: lambda queries: np.ones(len(queries))
-        )
+        patch.setattr(zero_shot, "Entailment", lambda *_, **__: accept_everything)
         yield
 
 
@@ -42,7 +44,9 @@ def base(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def nlp(base):
-    return spacy_relex.load(base, describe=WORKS)
+    nlp = spacy_relex.load(base, describe=WORKS)
+    nlp(TEXT)  # This loads the stand-in, which a new process wouldn't know of.
+    return nlp
 
 
 def summary(doc):

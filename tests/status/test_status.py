@@ -17,7 +17,9 @@ def read():
         doc = nlp(text)
         starts = [at - 2 * n for n, at in enumerate(i for i, c in enumerate(markup) if c == "[")]
         ends = [at - 2 * n - 1 for n, at in enumerate(i for i, c in enumerate(markup) if c == "]")]
-        doc._.relations = [Relation(tuple(map(doc.char_span, starts, ends)), "related")]
+        doc._.relations = [
+            Relation(tuple(map(doc.char_span, starts, ends, strict=True)), "related")
+        ]
         [relation] = status(doc)._.relations
         return relation.status, relation.time and relation.time.text
 

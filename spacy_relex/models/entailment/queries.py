@@ -63,7 +63,7 @@ class Query(NamedTuple):
             else:
                 yield text(start, end)
 
-    def _arguments(self) -> dict[str, "_Argument"]:
+    def _arguments(self) -> dict[str, _Argument]:
         """How each argument is written in both texts.
 
         A name that stands twice in the window gets brackets, to show which mention is meant. A

@@ -80,7 +80,7 @@ class EncoderShim(HFShim):
         self._rounded = None
 
     @fork_safe()
-    def from_bytes(self, bytes_data: bytes) -> "EncoderShim":
+    def from_bytes(self, bytes_data: bytes) -> EncoderShim:
         """spacy-transformers trusts the file names and settings in the bytes, so we check them."""
         self._adam.reset()
         self._rounded = None
