@@ -24,8 +24,6 @@ def mark_spans(layout: Layout) -> list[Doc]:
     for start, end in layout.bounds.tolist():
         words[start] = f"[ {words[start]}"
         words[end - 1] += " ]"
-    starts: list[bool | int | None] = np.isin(
-        np.arange(len(words)), layout.sentence_starts
-    ).tolist()
+    starts = np.isin(np.arange(len(words)), layout.sentence_starts).tolist()
     vocab, parts = Vocab(), starmap(slice, pairwise(layout.doc_starts.tolist()))
-    return [Doc(vocab, words[part], spaces[part], sent_starts=starts[part]) for part in parts]
+    return [Doc(vocab, words[part], spaces[part], sent_starts=[*starts[part]]) for part in parts]
