@@ -110,7 +110,7 @@ def train(
         print_notice(f"{problem} {advice}" + (f" ({some(places)})" if places else ""))
 
     best = choose_preset(inspection, setup.lang)
-    choice = choose_student(inspection, setup.lang) if texts else best
+    choice = choose_student(inspection, setup) if texts else best
     if preset:
         choice = Choice(preset, "you chose it")
     unseen = unseen_texts(texts, [*train_set, *dev_set], given_spans) if texts else []

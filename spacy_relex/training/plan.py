@@ -71,18 +71,25 @@ def choose_preset(corpus: Inspection, lang: str) -> Choice:
     return Choice("transformer", f"{n_relations} relations are enough for a one-pass model")
 
 
-def choose_student(corpus: Inspection, lang: str) -> Choice:
+def choose_student(corpus: Inspection, setup: Setup) -> Choice:
     """A one-pass preset to learn from a teacher's labels."""
     if find_spec("spacy_transformers") is None:
-        return choose_preset(corpus, lang)
+        return choose_preset(corpus, setup.lang)
+    # A base brings its own word vectors, or none.
+    has_vectors = setup.base in (None, "en_core_web_lg") and _has_vectors(setup.lang)
+    if corpus.rules.arity == 2 and has_vectors:
+        return Choice("crcnn", "it learns as much from a teacher as a transformer, and is faster")
     return Choice("transformer", "a small encoder keeps most of its teacher's accuracy")
 
 
 def _without_transformers(arity: int, lang: str) -> Choice:
-    has_vectors = lang == "en" and is_package("en_core_web_lg")
     if arity > 2:
         return Choice("aggcn", WITHOUT_EXTRA)
-    return Choice("crcnn" if has_vectors else "fast", WITHOUT_EXTRA)
+    return Choice("crcnn" if _has_vectors(lang) else "fast", WITHOUT_EXTRA)
+
+
+def _has_vectors(lang: str) -> bool:
+    return lang == "en" and is_package("en_core_web_lg")
 
 
 def plan_config(
@@ -131,10 +138,13 @@ def _count_steps(preset: str, config: Config, records: Sequence[Record]) -> int:
     # A batch is rarely full, and a long text makes a batch of its own.
     epoch = min(1.25 * n_tokens / config["training"]["batcher"]["size"], len(records))
     if preset == "entailment":
-        return round(min(max(0.4 * count_labels(records).total(), 80), 300))
+        # A recogniser starts from nothing, and needs more steps than the entailment model.
+        steps_per_relation = 0.8 if "transformer" in config["components"] else 0.4
+        return round(min(max(steps_per_relation * count_labels(records).total(), 80), 300))
     if preset == "transformer":
         return round(min(max(10 * epoch, 200), max(usual, 3 * epoch)))
-    return round(min(max(40 * epoch, 400), max(usual, 10 * epoch)))
+    n_epochs = 20 if extractor(config)["soft_labels"] else 40
+    return round(min(max(n_epochs * epoch, 400), max(usual, 10 * epoch)))
 
 
 def pretrained_models(config: Config) -> list[str]:

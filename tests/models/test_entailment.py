@@ -108,11 +108,12 @@ def test_a_labels_name_is_read_as_a_sentence(label, template):
     assert template in name_templates(label)
 
 
-def test_a_name_that_says_nothing_gets_a_phrase_from_its_examples():
+def test_only_a_name_that_says_nothing_gets_a_phrase_from_its_examples():
     records = [
         record("[A|G] inhibits [B|G].", ("R1", 0, 1)),
         record("[C|G] is bound by [D|G].", ("R2", 1, 0)),
         record("[E|G] and [F|G]."),
+        record("[G|G] spoke at [H|G].", ("based_in", 0, 1)),
     ]
     nlp = train(records, 0)
     builder = nlp.get_pipe(NAME).builder
@@ -124,6 +125,7 @@ def test_a_name_that_says_nothing_gets_a_phrase_from_its_examples():
     assert choose_templates(repeats_the_text, builder.schema, [batch], {}) == {
         "R1": ["{head} inhibits {tail}."],
         "R2": ["{tail} is bound by {head}."],
+        "based_in": ["{head} is based in {tail}."],
     }
 
 

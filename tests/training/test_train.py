@@ -119,6 +119,10 @@ def test_the_model_follows_the_data_and_what_is_installed(blank, monkeypatch):
     dense = replace(small, n_readings=100_000)
     found = [plan.choose_preset(each, "en").preset for each in (small, large, nary, dense)]
     assert found == ["entailment", "transformer", "transformer", "transformer"]
+    monkeypatch.setattr(plan, "is_package", lambda name: True)
+    setups = plan.Setup(lang="en"), plan.Setup(lang="de"), plan.Setup(lang="en", base="own")
+    students = [plan.choose_student(small, each).preset for each in setups]
+    assert students == ["crcnn", "transformer", "transformer"]
     monkeypatch.setattr(plan, "find_spec", lambda name: None)
     preset, reason = plan.choose_preset(small, "de")
     assert preset == "fast" and "pip install" in reason

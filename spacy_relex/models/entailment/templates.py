@@ -29,8 +29,7 @@ NAME_BONUS = 0.1
 
 def name_templates(label: str) -> list[str]:
     """The ways to read a label's name as a sentence, the likeliest first."""
-    name = re.split(r"[:/]", label.strip(":/"))[-1] or label
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()) or [label]
+    words = _words_of(label)
     phrase = " ".join(words)
     if words[-1] in PREPOSITIONS:
         # Of three words, the first may be the head's type, as in OrgBased_In.
@@ -45,6 +44,11 @@ def name_templates(label: str) -> list[str]:
     ]
 
 
+def _words_of(label: str) -> list[str]:
+    name = re.split(r"[:/]", label.strip(":/"))[-1] or label
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()) or [label]
+
+
 def _with_preposition(phrase: str) -> list[str]:
     """Make "is part of", "is located in" and "works for" of their bare forms."""
     needs_is = re.search(r"( of$)|^(?!is |was |has )(\w+ed|born|made|held|known) ", phrase)
@@ -56,7 +60,7 @@ def _as_verb(phrase: str) -> str:
     return re.sub(r"^([a-z]+)\b(?<!s)(?<!ed)", r"\1s", phrase)
 
 
-def phrase_templates(positives: Sequence[Query]) -> list[str]:
+def phrase_templates(positives: Sequence[Query], least_count: int = 1) -> list[str]:
     """Templates from the commonest short phrases between the arguments of gold relations."""
     counts: Counter[str] = Counter()
     for query in positives:
@@ -67,7 +71,8 @@ def phrase_templates(positives: Sequence[Query]) -> list[str]:
         if has_content and not names_others and len(between) <= MAX_PHRASE:
             roles = ["{head}", "{tail}"] if first is query.head else ["{tail}", "{head}"]
             counts[" ".join([roles[0], *map(str, between), roles[1]]) + "."] += 1
-    return sorted(counts, key=lambda each: (-counts[each], len(each), each))[:N_PHRASES]
+    common = [each for each in counts if counts[each] >= least_count]
+    return sorted(common, key=lambda each: (-counts[each], len(each), each))[:N_PHRASES]
 
 
 def choose_templates(
@@ -86,9 +91,11 @@ def choose_templates(
         taken = {template for templates in chosen.values() for template in templates}
         from_name = [each for each in name_templates(label) if each not in taken]
         from_name = from_name or [f"{{head}} {label} {{tail}}."]
-        proposed = from_name + [
-            each for each in phrase_templates(positives[label]) if each not in taken
-        ]
+        # A name such as "based in" says what it means. A phrase from one sentence could only beat
+        # it by luck.
+        least_count = 2 if _words_of(label)[-1] in PREPOSITIONS else 1
+        phrases = phrase_templates(positives[label], least_count)
+        proposed = from_name + [each for each in phrases if each not in taken]
         trials = [
             sample(each[label], min(len(each[label]), N_TRIALS)) for each in (positives, negatives)
         ]
