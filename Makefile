@@ -29,11 +29,14 @@ configs: $(VENV)/installed
 docs: $(VENV)/installed
 	python scripts/api_docs.py
 
+INSTALL = $(VENV)/bin/python -m pip install --quiet --constraint constraints.txt
+
 $(VENV)/installed: setup.cfg constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/python -m pip install --quiet --constraint constraints.txt --editable .
+	$(INSTALL) --editable .
 	touch $@
 
-$(VENV)/installed-dev: $(VENV)/installed
-	$(VENV)/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
-	touch $@
+$(VENV)/installed-dev: setup.cfg constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(INSTALL) --editable ".[dev]"
+	touch $(VENV)/installed $@

@@ -1,4 +1,6 @@
+import multiprocessing
 import os
+import sys
 
 # Threads only slow down models as small as these.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -13,6 +15,13 @@ from tests.helpers import TOY, read, run, train, write
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture
+def forking(monkeypatch):
+    """Make `nlp.pipe` fork, as a user may choose. Only then can torch's threads hang it."""
+    if sys.platform == "linux":
+        monkeypatch.setattr("spacy.language.mp", multiprocessing.get_context("fork"))
 
 
 @pytest.fixture(scope="session")

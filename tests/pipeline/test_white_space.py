@@ -133,7 +133,7 @@ def test_from_raw_text_the_users_doc_gets_what_a_clean_one_would(on_a_base, text
 
 
 @needs_sm
-def test_two_processes_and_contexts_pass_through(on_a_base):
+def test_two_processes_and_contexts_pass_through(on_a_base, forking):
     texts = [("Bill  Gates joined\nMicrosoft. ", 1), (" \n", 2), ("", 3)]
     found = on_a_base.pipe(texts, as_tuples=True, n_process=2)
     assert [(doc.text, context) for doc, context in found] == texts
