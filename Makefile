@@ -12,7 +12,7 @@ test: $(VENV)/installed-dev
 	python -m ruff check .
 	python -m ruff format --check .
 	python -m mypy
-	python -m pytest --numprocesses 2 --dist loadfile
+	python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # CORPUS is a converted corpus with entity types. OpenNRE gets only the packages it imports.
 CORPUS ?= assets/sample/train.jsonl
