@@ -57,6 +57,11 @@ def test_each_name_has_an_example_that_runs(thing, files, tmp_path, monkeypatch)
     assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(test).failed == 0
 
 
+def test_every_public_function_has_a_signature_that_tools_can_read():
+    for function in filter(inspect.isfunction, WITH_EXAMPLES):
+        assert inspect.signature(function).parameters
+
+
 def test_the_pages_are_up_to_date():
     pages = {path.name: path.read_text(encoding="utf-8") for path in api_docs.FOLDER.iterdir()}
     index = pages.pop("README.md")

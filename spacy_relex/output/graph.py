@@ -1,5 +1,8 @@
 """Facts as a networkx graph, and as GraphML."""
 
+# Otherwise `inspect.signature` would fail on the return type, whose library is imported late.
+from __future__ import annotations
+
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -78,7 +78,7 @@ def choose_student(corpus: Inspection, setup: Setup) -> Choice:
     # A base brings its own word vectors, or none.
     has_vectors = setup.base in (None, "en_core_web_lg") and _has_vectors(setup.lang)
     if corpus.rules.arity == 2 and has_vectors:
-        return Choice("crcnn", "it learns as much from a teacher as a transformer, and is faster")
+        return Choice("crcnn", "it learns nearly as much as a transformer, and is far faster")
     return Choice("transformer", "a small encoder keeps most of its teacher's accuracy")
 
 

@@ -159,6 +159,8 @@ def test_bad_input_is_refused_before_any_training_and_changes_nothing(
 ):
     monkeypatch.setattr(runs, "run_config", None)
     monkeypatch.setattr(plan, "SMALL_ENCODER", str(tmp_path / "out of reach"))
+    # With word vectors installed, the student would be a CNN, which needs no download.
+    monkeypatch.setattr(plan, "is_package", lambda name: False)
     few, out = write(tmp_path / "few.jsonl", TOY), tmp_path / "m"
     lone = write(tmp_path / "lone.jsonl", [*RECORDS[:50], record("[a] [b]", ("x y", 0, 1))])
     one_text = record("[a] [b] " * 12, *(("r", n, n + 1) for n in range(12)))

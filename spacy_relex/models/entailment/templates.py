@@ -60,7 +60,7 @@ def _as_verb(phrase: str) -> str:
     return re.sub(r"^([a-z]+)\b(?<!s)(?<!ed)", r"\1s", phrase)
 
 
-def phrase_templates(positives: Sequence[Query], least_count: int = 1) -> list[str]:
+def phrase_templates(positives: Sequence[Query], least_count: int) -> list[str]:
     """Templates from the commonest short phrases between the arguments of gold relations."""
     counts: Counter[str] = Counter()
     for query in positives:
