@@ -13,7 +13,7 @@ from spacy.training import Example
 from ..doc.layout import Bools, Ints
 from ..doc.relation import Relation
 from ..doc.spans import copy_span, number_spans, with_arguments
-from ..doc.storage import get_relations, get_unrelated, is_complete
+from ..doc.storage import get_annotated_for, get_relations, get_unrelated, is_complete
 from ..facts.names import entity_key
 from ..nn.bags import Strategy
 from ..util.errors import RelexError, listing
@@ -37,11 +37,12 @@ class GoldAnnotation:
         ]
         self.unrelated = [[self.spans[number(arg)] for arg in args] for args in unrelated]
         self.complete = is_complete(reference)
+        self.annotated_for = get_annotated_for(reference)
 
     @property
     def is_annotated(self) -> bool:
         """Whether anyone has said anything about the relations in this text."""
-        return bool(self.complete or self.relations or self.unrelated)
+        return bool(self.complete or self.annotated_for or self.relations or self.unrelated)
 
 
 class BagIndex(NamedTuple):
@@ -93,12 +94,17 @@ def make_training_batch(
     candidates = builder([each.doc for each in annotations], spans, joined)
     layout = candidates.layout
     rows = _CandidateIndex(candidates, builder, annotations)
-    complete = np.array([each.complete for each in annotations])
-    known = complete[layout.span_docs[candidates.args[:, 0]]]
+    # (candidates, classes) Which answers are known.
+    known = np.array(
+        [
+            [each.complete or label in each.annotated_for for label, _ in schema.classes]
+            for each in annotations
+        ]
+    )[layout.span_docs[candidates.args[:, 0]]]
     span_types = builder.gold_types(layout, [each.spans for each in annotations])
     if span_types is not None:
         is_drawn = np.random.random(len(known)) < schema.rules.negative_rate
-        known &= is_drawn | span_types[candidates.args].any(axis=1)
+        known &= (is_drawn | span_types[candidates.args].any(axis=1))[:, None]
 
     classes = np.zeros_like(candidates.allowed)
     missed = []
@@ -117,16 +123,19 @@ def make_training_batch(
             found = False
             for row, order in rows.of(doc, relation.args).items():
                 if candidates.allowed[row, column := schema.class_id(relation.label, order)]:
-                    classes[row, column] = known[row] = found = True
+                    classes[row, column] = known[row, column] = found = True
+                    known[row] |= not annotation.annotated_for
             if not found:
                 missed.append(relation)
-    candidates = candidates.select(known)
+    # A class that isn't allowed adds nothing to the loss, which is how unknown answers are masked.
+    is_kept = (known & candidates.allowed).any(axis=1)
+    candidates = replace(candidates, allowed=known & candidates.allowed).select(is_kept)
     return TrainingBatch(
         candidates=candidates,
-        classes=classes[known],
+        classes=classes[is_kept],
         missed=missed,
         span_types=span_types,
-        bags=_find_bags(candidates, schema, bags) if bags and known.any() else None,
+        bags=_find_bags(candidates, schema, bags) if bags and is_kept.any() else None,
     )
 
 

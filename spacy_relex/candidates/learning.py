@@ -80,7 +80,9 @@ def learn_schema(
 def require_negatives(annotations: Sequence[GoldAnnotation], rules: Rules) -> None:
     """Refuse a corpus that shows no tuple without a relation."""
     complete = [each for each in annotations if each.complete]
-    if any(each.unrelated for each in annotations) or (complete and rules.spans != "given"):
+    if any(each.unrelated or each.annotated_for for each in annotations):
+        return
+    if complete and rules.spans != "given":
         return
     for each in complete:
         related = {frozenset(offsets(relation.args)) for relation in each.relations}

@@ -99,11 +99,13 @@ def prepare_corpus(
         )
         raise RelexError(" ".join([problem, *report.lines()]))
     for record in records:
+        if record.annotated_for:
+            continue
         if record.relations or record.unrelated:
             record.complete |= complete
         elif not record.complete:
             report.doubtful["texts whose relations nobody annotated"].append(record.place)
-    if not any(record.complete or record.unrelated for record in records):
+    if not any(each.complete or each.annotated_for or each.unrelated for each in records):
         report.doubtful["corpus of only true pairs. Training needs negatives"].append(str(source))
     return records
 
@@ -123,7 +125,7 @@ def merge_rows(records: Sequence[Record], report: Report) -> list[Record]:
     groups: dict[object, list[Record]] = defaultdict(list)
     for number, each in enumerate(records):
         same = each.text, repr((each.tokens, each.heads, each.meta))
-        groups[number if each.complete else same].append(each)
+        groups[number if each.complete or each.annotated_for else same].append(each)
     for _, *others in groups.values():
         report.repaired["rows that repeat a text, merged"] += [each.place for each in others]
     return [group[0] if len(group) == 1 else _merge(group) for group in groups.values()]

@@ -14,9 +14,11 @@ from ..doc.record_fields import has_own_tokens, record_id, record_meta, set_reco
 from ..doc.relation import Relation
 from ..doc.spans import UNTYPED, find_spans, number_spans, set_spans, with_arguments
 from ..doc.storage import (
+    get_annotated_for,
     get_relations,
     get_unrelated,
     is_complete,
+    set_annotated_for,
     set_complete,
     set_relations,
     set_unrelated,
@@ -61,6 +63,7 @@ def record_to_doc(record: Record, nlp: Language) -> Doc:
     set_relations(doc, dict.fromkeys(relations))
     set_unrelated(doc, ([spans[arg] for arg in args] for args in record.unrelated))
     set_complete(doc, record.complete)
+    set_annotated_for(doc, record.annotated_for or ())
     set_record_fields(doc, id=record.id, meta=record.meta, own_tokens=record.tokens is not None)
     return doc
 
@@ -147,6 +150,7 @@ def doc_to_record(doc: Doc, *, spans_key: str | None = None, scores: bool = Fals
         ],
         entities=_entity_records(doc) or None,
         complete=is_complete(doc),
+        annotated_for=list(get_annotated_for(doc)) or None,
         unrelated=[list(map(number, args)) for args in unrelated],
         meta=record_meta(doc),
     )

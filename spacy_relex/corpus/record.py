@@ -75,6 +75,7 @@ class Record(BaseModel):
     relations: list[RelationRecord] = []
     entities: list[EntityRecord] | None = None
     complete: bool = True
+    annotated_for: list[str] | None = None
     unrelated: list[Args] = []
     meta: Any = None
 
@@ -90,6 +91,8 @@ class Record(BaseModel):
             raise ValueError("the text has half of a UTF-16 character") from None
         if self.model_fields_set.isdisjoint(["relations", "complete"]):
             self.complete = False  # Nobody has looked for relations.
+        if self.annotated_for:
+            self.complete = False
         times = [relation.time for relation in self.relations if relation.time]
         for span in [*self.spans, *times]:
             self._check_span(span.start, span.end, span.text)

@@ -93,6 +93,19 @@ def set_complete(doc: Doc, complete: bool) -> None:
         doc.user_data[_INCOMPLETE_KEY] = True
 
 
+def get_annotated_for(doc: Doc) -> tuple[str, ...]:
+    """The labels of which an incomplete Doc lists every relation."""
+    labels = doc.user_data.get(_INCOMPLETE_KEY)
+    return tuple(labels) if isinstance(labels, Sequence) else ()
+
+
+def set_annotated_for(doc: Doc, labels: Sequence[str]) -> None:
+    """Say that the Doc is complete for these labels alone. Without any, nothing changes."""
+    if labels:
+        set_complete(doc, False)
+        doc.user_data[_INCOMPLETE_KEY] = tuple(labels)
+
+
 def has_format_1_keys(user_data: Iterable[Any]) -> bool:
     """Whether a Doc's `user_data` has annotation that was stored in format 1."""
     names = {key[1] for key in user_data if isinstance(key, tuple) and len(key) == 4}
@@ -116,6 +129,7 @@ def copy_relations(source: Doc, target: Doc, move: Callable[[Span], Span | None]
         set_relations(target, copies)
         set_unrelated(target, filter(None, map(moved, unrelated)))
         set_complete(target, is_complete(source))
+        set_annotated_for(target, get_annotated_for(source))
 
 
 def register_relations(*, take_over: bool = False) -> None:

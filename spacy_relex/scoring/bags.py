@@ -37,9 +37,8 @@ def rank_facts(
             is_annotated = make_annotated_test(example.reference)
             spans = gold_spans(example.reference)
             gold_keys = dict(zip(offsets(spans), map(entity_key, spans), strict=True))
-            for relation in (
-                rel for each in candidates if is_annotated(each.args) for rel in each.relations
-            ):
+            relations = (relation for each in candidates for relation in each.relations)
+            for relation in (each for each in relations if is_annotated(each.args, each.label)):
                 places = zip(offsets(relation.args), relation.args, strict=True)
                 keys = [gold_keys.get(place) or entity_key(arg) for place, arg in places]
                 scores[fact_key(relation.label, keys, symmetric)].append(relation.score)

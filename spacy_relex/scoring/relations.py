@@ -12,24 +12,32 @@ from spacy.training import Example
 from ..candidates.protocols import Extractor
 from ..doc.relation import Relation, offsets
 from ..doc.spans import entity_type
-from ..doc.storage import get_relations, get_unrelated, is_complete
+from ..doc.storage import get_annotated_for, get_relations, get_unrelated, is_complete
 from .entities import score_entities
 
 
-def make_annotated_test(reference: Doc) -> Callable[[Sequence[Span]], bool]:
-    """A function that tells whether a tuple's right answer is known in this Doc."""
+def make_annotated_test(reference: Doc) -> Callable[[Sequence[Span], str], bool]:
+    """A function that tells whether this Doc has the right answer for a tuple and a label."""
     if is_complete(reference):
-        return lambda args: True
-    tuples = [*(relation.args for relation in get_relations(reference)), *get_unrelated(reference)]
-    known = {frozenset(offsets(args)) for args in tuples}
-    return lambda args: frozenset(offsets(args)) in known
+        return lambda args, label: True
+    labels, relations = get_annotated_for(reference), get_relations(reference)
+    listed = {(frozenset(offsets(each.args)), each.label) for each in relations}
+    # Where only some labels were looked for, a tuple with a relation may have others too.
+    settled = [*get_unrelated(reference), *(each.args for each in relations if not labels)]
+    known = {frozenset(offsets(args)) for args in settled}
+
+    def is_annotated(args: Sequence[Span], label: str) -> bool:
+        places = frozenset(offsets(args))
+        return label in labels or places in known or (places, label) in listed
+
+    return is_annotated
 
 
 def scorable_predictions(example: Example) -> list[Relation]:
-    """The predicted relations between spans whose right answer is known."""
+    """The predicted relations whose right answer is known."""
     is_annotated = make_annotated_test(example.reference)
     return [
-        relation for relation in get_relations(example.predicted) if is_annotated(relation.args)
+        each for each in get_relations(example.predicted) if is_annotated(each.args, each.label)
     ]
 
 

@@ -49,22 +49,22 @@ def collect_scores(
         return DevScores(empty.astype(np.float32), empty, empty, empty, n_gold)
     candidates = scored.candidates
     is_annotated = {doc: make_annotated_test(reference) for doc, reference in references.items()}
-    known, is_right = [], np.zeros_like(candidates.allowed)
+    known, is_right = np.zeros_like(candidates.allowed), np.zeros_like(candidates.allowed)
     for row, args in enumerate(candidates.args.tolist()):
         spans = [candidates.layout.spans[arg] for arg in args]
-        if is_annotated[doc := spans[0].doc](spans):
-            known.append(row)
-            places = offsets(spans)
-            for column in np.flatnonzero(candidates.allowed[row]).tolist():
-                label, order = schema.classes[column]
-                roles = [places[at] for at in order]
-                key = label, tuple(sorted(roles) if label in schema.symmetric else roles)
-                is_right[row, column] = key in gold[doc]
+        doc, places = spans[0].doc, offsets(spans)
+        for column in np.flatnonzero(candidates.allowed[row]).tolist():
+            label, order = schema.classes[column]
+            roles = [places[at] for at in order]
+            key = label, tuple(sorted(roles) if label in schema.symmetric else roles)
+            known[row, column] = is_annotated[doc](spans, label)
+            is_right[row, column] = key in gold[doc]
+    rows = known.any(axis=1)
     return DevScores(
-        scores=scored.scores[known],
-        allowed=candidates.allowed[known],
-        predicted=scored.predicted[known],
-        is_right=is_right[known],
+        scores=scored.scores[rows],
+        allowed=known[rows],
+        predicted=(scored.predicted & known)[rows],
+        is_right=is_right[rows],
         n_gold=n_gold,
     )
 
