@@ -32,7 +32,7 @@ SCORE_WEIGHTS = {
 
 
 def shared_settings() -> dict[str, Any]:
-    """The defaults of the settings that both extractors have."""
+    """The defaults of the settings that all extractors have."""
     return Config().from_str(f"[settings]{SETTINGS}")["settings"]
 
 
@@ -136,6 +136,40 @@ def make_zero_shot_extractor(
     return ZeroShotExtractor(
         nlp, name, settings, relations=relations, model=model, bfloat16=bfloat16
     )
+
+
+@Language.factory(
+    "general_relation_extractor",
+    assigns=["doc._.relations"],
+    default_config={name: value for name, value in shared_settings().items() if name != "symmetric"}
+    | {"labels": None, "suggester": {"@misc": "spacy-relex.ProseSuggester.v1"}},
+    default_score_weights=SCORE_WEIGHTS,
+)
+def make_general_extractor(
+    nlp: Language,
+    name: str,
+    labels: list[str] | None,
+    candidates: Any,
+    suggester: Callable,
+    spans_key: str | None,
+    entity_labels: dict[str, str],
+    threshold: float | list[list] | dict[str, float] | None,
+    scorer: Callable | None,
+) -> Callable:
+    """The factory `general_relation_extractor`. `GeneralExtractor` describes the settings."""
+    from spacy_relex.pipeline.base import ExtractorSettings
+    from spacy_relex.pipeline.general import GeneralExtractor
+
+    settings = ExtractorSettings(
+        candidates=candidates,
+        suggester=suggester,
+        spans_key=spans_key,
+        entity_labels=entity_labels,
+        symmetric=[],
+        threshold=threshold,
+        scorer=scorer,
+    )
+    return GeneralExtractor(nlp, name, settings, labels=labels)
 
 
 @Language.factory("entity_resolver", assigns=["doc._.entities"], default_config={"spans_key": None})

@@ -1,10 +1,14 @@
 """Small corpora and pipelines for the tests."""
 
+import atexit
 import json
 import re
 import shutil
+import string
 import subprocess
 import sys
+import tempfile
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -120,3 +124,21 @@ def spacy_train(config, train, dev, output, *options):
     paths = ["--paths.train", train, "--paths.dev", dev, "--output", output]
     command = [sys.executable, "-m", "spacy", "train", config, *paths, *options]
     return subprocess.run(command, capture_output=True, text=True)
+
+
+@cache
+def tiny_bert():
+    """The folder of an untrained BERT that knows the toy corpus's words, and single letters."""
+    from transformers import BertConfig, BertModel
+
+    folder = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    words = {word for each in TOY for word in re.findall(r"\w+|\S", each.text.lower())}
+    letters = {prefix + letter for prefix in ("", "##") for letter in string.ascii_lowercase}
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *sorted(words | letters)]
+    (folder / "vocab.txt").write_text("\n".join(pieces) + "\n", "utf-8")
+    sizes = {"hidden_size": 32, "intermediate_size": 48, "max_position_embeddings": 64}
+    config = BertConfig(vocab_size=len(pieces), num_hidden_layers=2, num_attention_heads=2, **sizes)
+    fix_random_seed(0)
+    BertModel(config).save_pretrained(folder)
+    return str(folder)

@@ -1,6 +1,6 @@
 """From the spans of a batch of Docs to the arrays of candidates that a model scores."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -28,6 +28,8 @@ class CandidateBuilder:
     entity_labels: Mapping[str, str] = field(default_factory=dict)
     overwrite_ents: bool = False
     suggester: Suggester = suggest_nearby
+    #: If given, the schema's other labels are never allowed.
+    labels: Collection[str] | None = None
 
     @property
     def n_types(self) -> int:
@@ -88,6 +90,8 @@ class CandidateBuilder:
             # own examples. Sorted by entity type, they mostly stand in one.
             args = np.take_along_axis(args, span_types[args].argsort(kind="stable"), axis=1)
         allowed = self.schema.allowed(span_types[args])
+        if self.labels is not None:
+            allowed &= [label in self.labels for label, _ in self.schema.classes]
         possible = allowed.any(axis=1)
         args = args[possible]
         windows = find_windows(layout, args, self.schema.rules.max_tokens)

@@ -1,6 +1,7 @@
 """Suggesters choose the tuples of spans that are scored."""
 
 import numpy as np
+from spacy.attrs import IS_STOP
 
 from ..doc.layout import Ints, Layout
 from ..util.errors import RelexError
@@ -9,6 +10,8 @@ from .rules import Rules
 
 #: The most tuples in one Doc, before their types are looked at.
 MAX_TUPLES = 5_000_000
+#: A sentence is a list if it has at least this many spans, and this many for each stop word.
+LIST_SPANS, LIST_SPANS_PER_STOP_WORD = 8, 4
 
 
 def make_nearby_suggester() -> Suggester:
@@ -43,10 +46,29 @@ def suggest_nearby(layout: Layout, rules: Rules) -> Ints:
     return _with_distinct_places(layout, args)
 
 
+def make_prose_suggester() -> Suggester:
+    """The default suggester's tuples, but none from a list or a table of names.
+
+    That is a sentence with at least 8 spans, and over 4 of them for each stop word.
+    """
+    return suggest_in_prose
+
+
+def suggest_in_prose(layout: Layout, rules: Rules) -> Ints:
+    """`suggest_nearby`, without the tuples that start in a list of names."""
+    is_stop = np.concatenate([doc.to_array(IS_STOP) for doc in layout.docs])[layout.word_tokens]
+    sentences, n_sentences = layout.sentence_of(layout.bounds[:, 0]), len(layout.sentence_starts)
+    n_spans = np.bincount(sentences, minlength=n_sentences)
+    n_stops = np.bincount(layout.sentence_of(np.flatnonzero(is_stop)), minlength=n_sentences)
+    is_list = (n_spans >= LIST_SPANS) & (n_spans > LIST_SPANS_PER_STOP_WORD * n_stops)
+    args = suggest_nearby(layout, rules)
+    return args[~is_list[sentences[args[:, 0]]]]
+
+
 def run_suggester(suggester: Suggester, layout: Layout, rules: Rules) -> Ints:
     """A suggester's tuples as a sorted array (candidates, arity). A user's own are checked."""
-    if suggester is suggest_nearby:
-        return suggest_nearby(layout, rules)
+    if suggester in (suggest_nearby, suggest_in_prose):
+        return np.asarray(suggester(layout, rules))
     args = np.asarray(suggester(layout, rules))
     if not args.size:
         return np.empty((0, rules.arity), np.int64)

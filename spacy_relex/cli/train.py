@@ -31,6 +31,12 @@ def train(
     given_spans: Annotated[
         bool, Option("--given-spans", help="Train no recogniser: spans will be given.")
     ] = False,
+    start_from: Annotated[
+        str | None,
+        Option(
+            "--from", help="Start from the ready-made model, `general`, or one trained from it."
+        ),
+    ] = None,
     preset: Annotated[
         str | None, Option(help="The model. By default, the amount of data decides.")
     ] = None,
@@ -63,6 +69,7 @@ def train(
             teacher=teacher,
             base=base,
             given_spans=given_spans,
+            start_from=start_from,
             preset=preset,
             lang=lang,
             folds=folds,

@@ -96,6 +96,11 @@ class Layout:
         return len(self.word_tokens) < len(self._is_word)
 
     @property
+    def orths(self) -> NDArray[np.uint64]:
+        """The hash of each word's text."""
+        return self._words(ORTH)
+
+    @property
     def heads(self) -> Ints:
         """The position of each word's syntactic head. A root is its own head."""
         parents = np.arange(len(self._is_word)) + self._tokens[HEAD].view(np.int64)

@@ -54,14 +54,14 @@ def _forward(
     device = next(shim.predictor.parameters()).device
     encoded = xp2torch(joined, requires_grad=is_train, device=device)
     tokens = encoded if rows is None else encoded[torch.as_tensor(rows, device=device)]
-    batch = _make_batch(candidates, shim.predictor.needs_parse, device)
+    batch = make_batch(candidates, shim.predictor.needs_parse, device)
     shim.set_mode(is_train, model.attrs["dropout_rate"])
     if not isinstance(inputs, TrainingBatch):
         with torch.inference_mode():
             prediction = shim.predictor.predict(tokens, batch)
-        return _to_numpy(candidates, prediction), lambda _: None
+        return to_numpy(candidates, prediction), lambda _: None
 
-    gold = _make_gold(inputs, device)
+    gold = make_gold(inputs, device)
     # A batch without candidates still sends a gradient, of zeros: a shared encoder only learns
     # from its other listeners once the last one has answered.
     loss = shim.predictor.loss(tokens, batch, gold) if candidates.has_work else tokens.sum() * 0
@@ -96,7 +96,8 @@ def _encoder_input(tok2vec: Model, layout: Layout) -> tuple[list[Doc], Ints | No
     ], None
 
 
-def _make_batch(candidates: Candidates, needs_parse: bool, device: torch.device) -> Batch:
+def make_batch(candidates: Candidates, needs_parse: bool, device: torch.device) -> Batch:
+    """The candidates' arrays as tensors."""
     layout = candidates.layout
     if needs_parse and not all(doc.has_annotation("DEP") for doc in layout.docs):
         raise RelexError(
@@ -115,7 +116,8 @@ def _make_batch(candidates: Candidates, needs_parse: bool, device: torch.device)
     )
 
 
-def _make_gold(answers: TrainingBatch, device: torch.device) -> Gold:
+def make_gold(answers: TrainingBatch, device: torch.device) -> Gold:
+    """The right answers as tensors."""
     bags = None
     if answers.bags:
         bags = Bags(
@@ -134,7 +136,8 @@ def _tensor(array: np.ndarray | None, device: torch.device) -> Any:
     return None if array is None else torch.as_tensor(array, device=device)
 
 
-def _to_numpy(candidates: Candidates, prediction: Prediction) -> ScoredCandidates:
+def to_numpy(candidates: Candidates, prediction: Prediction) -> ScoredCandidates:
+    """A predictor's output, beside its candidates."""
     span_types = prediction.span_types
     return ScoredCandidates(
         candidates,

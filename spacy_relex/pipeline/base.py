@@ -195,7 +195,7 @@ class BaseExtractor:
         if scored:
             builder.set_entities(scored.candidates.layout)
         for doc in docs:
-            replace_relations(doc, builder.schema.labels, found.get(doc, []))
+            replace_relations(doc, self.labels, found.get(doc, []))
 
     def score_candidates(self, docs: Iterable[Doc]) -> list[list[Candidate]]:
         """For each Doc, every `Candidate`, with all its scores. The Docs aren't changed.

@@ -1,6 +1,6 @@
 """Checks for set-ups that would otherwise give no relations, or wrong ones, in silence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from spacy.language import Language
@@ -72,6 +72,26 @@ def require_entity_types(nlp: Language | None, builder: CandidateBuilder) -> Non
             f"The relations name the entity types {listing(unknown)}, which this pipeline never "
             f"produces. It has {listing(labels, 99)}."
         )
+
+
+def require_ontonotes(
+    nlp: Language | None, spans: Sequence[Span], renamed: Mapping[str, str]
+) -> bool:
+    """Refuse another scheme, such as PER, ORG and LOC, in which only some relations would be found.
+
+    The recognisers' labels tell, or else those of the spans. Return whether it was the former.
+    """
+    offered = {label for group in _offered_labels(nlp) for label in group}
+    if not offered and renamed:
+        return False  # A few spans can't show whether the user's mapping covers a whole scheme.
+    labels = {renamed.get(each, each) for each in offered or {span.label_ for span in spans}}
+    if (foreign := labels - ONTONOTES) and "PERSON" not in labels:
+        raise RelexError(
+            "The ready-made model needs the entity types of spaCy's English pipelines, such as "
+            f"PERSON, ORG and GPE, but here they are {listing(foreign)}. Map them with its setting "
+            '`entity_labels`, as in {"PER": "PERSON", "LOC": "GPE"}, or use en_core_web_sm.'
+        )
+    return bool(offered)
 
 
 class EncoderCheck:

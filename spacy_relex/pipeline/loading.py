@@ -13,6 +13,7 @@ from ..util.escaping import escape
 from .components import extractors, has_parser
 from .descriptions import parse_descriptions, read_descriptions
 
+GENERAL_EXTRACTOR = "general_relation_extractor"
 #: A YAML file with a `Description` for each label, or such a file's content.
 Descriptions = str | Path | Mapping[str, Any]
 
@@ -39,19 +40,18 @@ def load(
 ) -> Language:
     """Load a spaCy pipeline, and add what it lacks to turn whole documents into facts.
 
-    That is `entity_resolver`, an extractor and `relation_status`, and the two components that hide
-    line breaks and other white space from spaCy's own.
+    That is `entity_resolver`, `general_relation_extractor` unless it has an extractor, and
+    `relation_status`. Two more components hide line breaks and other white space from spaCy's own.
 
     Args:
         name: A pipeline's folder, or its package's name. It needs a recogniser, and for pronouns
             and negation an English parser.
-        describe: For a pipeline without an extractor: a YAML file or a dict with a `Description`
-            for each label. They go to a `zero_shot_relation_extractor`.
+        describe: A YAML file or a dict with a `Description` for each label. They go to a
+            `zero_shot_relation_extractor`, which takes the ready-made model's place.
         model: Another entailment model than the default, to read the descriptions.
 
     Example:
-        >>> relations = {"works_for": {"templates": "{head} works for {tail}.", "head": "PERSON"}}
-        >>> nlp = load("en_core_web_sm", describe=relations)  # doctest: +SKIP
+        >>> nlp = load("en_core_web_sm")  # doctest: +SKIP
         >>> nlp("Ada Berg is 40. She works for Intel.")._.facts  # doctest: +SKIP
         [works_for('Ada Berg', 'Intel', score=1.00, status='asserted')]
     """
@@ -68,10 +68,7 @@ def complete_pipeline(nlp: Language, describe: Descriptions | None, model: str |
             )
         add_described_extractor(nlp, describe, {"model": model} if model else {})
     elif not extractors(nlp):
-        raise RelexError(
-            f"The pipeline has no relation extractor, only {nlp.pipe_names}. Describe the "
-            "relations that you want (--describe FILE, or describe= in Python), or train one."
-        )
+        nlp.add_pipe(GENERAL_EXTRACTOR)
     first, last = extractors(nlp)[0].name, extractors(nlp)[-1].name
     factories = set(nlp.pipe_factories.values())
     is_english = nlp.lang == "en"

@@ -36,6 +36,7 @@ from . import saving
 from .base import BaseExtractor, ExtractorSettings
 from .checks import EncoderCheck, find_encoder
 from .entity_mapping import derive_entity_labels
+from .starting_point import initialize_from
 
 #: Training stops if a new model has seen this many examples, and none had a relation.
 MAX_EXAMPLES_WITHOUT_RELATIONS = 1000
@@ -263,11 +264,13 @@ class RelationExtractor(BaseExtractor, TrainablePipe):
         *,
         nlp: Language | None = None,
         labels: list[str] | None = None,
+        start_from: str | None = None,
     ) -> None:
         """Learn the labels and candidate rules from the examples, and build the network.
 
         It prints the rules. If the examples are only a sample of the training data, list all
-        `labels`.
+        `labels`. `start_from` is "general" for the ready-made model, or a pipeline with a model of
+        its architecture. Training then starts from those weights, and labels that match are kept.
 
         Example:
             >>> nlp = spacy.blank("en")
@@ -305,7 +308,10 @@ class RelationExtractor(BaseExtractor, TrainablePipe):
         self.set_schema(stats.schema)
         self._n_without_relations = 0
         self.learned_thresholds = {}
-        get_shim(self.model).initialize(self.model, self.builder, annotations)
+        if start_from:
+            initialize_from(unescape(start_from), self.model, self.builder)
+        else:
+            get_shim(self.model).initialize(self.model, self.builder, annotations)
         missed = make_training_batch(annotations, self.builder).missed
         self._known_misses = set(map(repr, missed))
         self.encoder_check.remember(self, nlp)

@@ -21,6 +21,7 @@ PRESETS = {
     "aggcn": ["base", "parsed", "aggcn"],
     "joint_crf": ["base", "joint_crf"],
     "transformer": ["base", "transformer"],
+    "compact": ["base", "compact"],
     "entailment": ["base", "entailment"],
 }
 #: The pretrained models for other languages than English.
@@ -74,6 +75,8 @@ def make_config(
         use_corpus_parse(config)
     elif "base" in config["paths"] and config["nlp"]["lang"] != "en":
         use_stock_pipeline(config)
+    if preset == "compact" and config["nlp"]["lang"] != "en":
+        raise RelexError("The preset compact is for English. Take transformer.")
     if corpus:
         config["paths"]["train"] = str(corpus)
     if train_ner:

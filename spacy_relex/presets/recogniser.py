@@ -1,5 +1,6 @@
 """Adding a recogniser that trains beside the extractor."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +26,8 @@ def add_recogniser(config: Config, corpus: Path | None) -> None:
     """Add `ner`, or a span categoriser if many of the corpus's spans overlap.
 
     A transformer is shared with the extractor. Beside an entailment model, the recogniser gets one
-    of its own. The other presets' encoders only look words up, so there it has its own small CNN,
-    and the extractor can be sourced into another pipeline.
+    of its own, as it does beside the compact model if the extra is installed. Otherwise it has its
+    own small CNN, and the extractor can be sourced into another pipeline.
     """
     docs = list(read_docs(corpus, spacy.blank(config["nlp"]["lang"]))) if corpus else []
     lengths = [len(span) for doc in docs for span in gold_spans(doc)]
@@ -34,13 +35,14 @@ def add_recogniser(config: Config, corpus: Path | None) -> None:
     name = "spancat" if n_flat < (1 - FEW_OVERLAPS) * len(lengths) else "ner"
     model = extractor(config)["model"]
     listener = None
-    if "tok2vec" not in model:
+    is_compact = model["@architectures"] == "spacy-relex.Compact.v1"
+    if "tok2vec" not in model and not (is_compact and find_spec("spacy_transformers") is None):
         name = "entity_tagger" if name == "ner" else name
         config["paths"]["transformer"] = QUICK_ENCODER
         tok2vec = extractor(read_layer("transformer"))["model"]["tok2vec"]
         tok2vec["transformer"]["learn_rate_scale"] = QUICK_ENCODER_SCALE
         listener = _add_transformer(config, tok2vec)
-    elif "transformer" in model["tok2vec"]:
+    elif "transformer" in model.get("tok2vec", ()):
         model["tok2vec"] = _add_transformer(config, model["tok2vec"])
         listener = model["tok2vec"] | {"grad_factor": GRAD_FACTOR}
     add_component(config, name, name)
@@ -52,7 +54,7 @@ def add_recogniser(config: Config, corpus: Path | None) -> None:
         if name == "ner":
             recogniser["model"]["hidden_width"] = 128
     else:
-        has_vectors = model["tok2vec"]["include_static_vectors"]
+        has_vectors = "tok2vec" in model and model["tok2vec"]["include_static_vectors"]
         recogniser["model"]["tok2vec"]["pretrained_vectors"] = has_vectors
 
 

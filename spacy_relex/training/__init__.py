@@ -42,6 +42,7 @@ def train(
     teacher: str | None = None,
     base: str | None = None,
     given_spans: bool = False,
+    start_from: str | None = None,
     preset: str | None = None,
     lang: str | None = None,
     folds: int | None = None,
@@ -65,6 +66,8 @@ def train(
         teacher: A preset to train as the teacher, or a trained pipeline. By default it is chosen.
         base: Keep this pipeline and its recogniser, and add the extractor to it.
         given_spans: Train no recogniser: the pipeline takes its spans as given.
+        start_from: "general" for the ready-made model, or a pipeline that was trained from it.
+            The model to save starts from those weights, and keeps the labels that match.
         preset: The model to save. By default it is chosen.
         lang: The texts' language. By default the base's, or else English.
         folds: Score by cross-validation, and then train on the whole corpus.
@@ -83,6 +86,8 @@ def train(
         raise RelexError("Give either --base or --given-spans.")
     if teacher and not texts:
         raise RelexError("--teacher needs --texts to label.")
+    if start_from and preset not in (None, "compact"):
+        raise RelexError("--from decides the model. Leave out --preset.")
     if folds is not None and (folds < 2 or dev or texts):
         raise RelexError("--folds takes a number from 2 up, and goes without --dev and --texts.")
     if output.name in ("", ".."):
@@ -94,9 +99,12 @@ def train(
         base=base,
         given_spans=given_spans,
         descriptions=read_descriptions(describe) if describe else {},
+        start_from=start_from,
         seed=seed,
         max_steps=max_steps,
     )
+    if start_from and setup.lang != "en":
+        raise RelexError(f"--from needs English texts, not {setup.lang!r}. Leave it out.")
     blank, report = load_pipeline(f"blank:{setup.lang}"), Report()
     records = read_annotations(corpus, blank, report, drop_labels, is_dev=False)
     require_learnable(records, corpus, setup.descriptions)
@@ -113,6 +121,8 @@ def train(
     choice = choose_student(inspection, setup) if texts else best
     if preset:
         choice = Choice(preset, "you chose it")
+    if start_from:
+        choice = Choice("compact", f"it starts from {start_from}")
     unseen = unseen_texts(texts, [*train_set, *dev_set], given_spans) if texts else []
     trainer = Trainer(setup, folder, gpu_id)
     with _working_folder(trainer, output):

@@ -1,6 +1,6 @@
 """Choosing a model for a corpus, and how long to train it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from math import ceil
@@ -13,6 +13,7 @@ from thinc.api import Config
 from ..corpus.record import Record, count_labels
 from ..inspection import Inspection
 from ..pipeline.descriptions import Description
+from ..pipeline.starting_point import load_source, match_labels
 from ..presets import make_config
 from ..presets.layers import extractor
 from ..util.errors import RelexError
@@ -50,6 +51,7 @@ class Setup:
     base: str | None = None
     given_spans: bool = False
     descriptions: Mapping[str, Description] = field(default_factory=dict)
+    start_from: str | None = None
     seed: int = 0
     max_steps: int | None = None
 
@@ -108,6 +110,8 @@ def plan_config(
     config["system"]["seed"] = setup.seed
     _describe(config, setup.descriptions)
     extractor(config)["soft_labels"] = is_student
+    if setup.start_from and preset == "compact":
+        _start_from(config, setup.start_from, count_labels(records))
     if is_student and "objective" in extractor(config)["model"]:
         # A loss with margins would push every doubtful relation to a sure one.
         extractor(config)["model"]["objective"] = {"@misc": "spacy-relex.Sigmoid.v1"}
@@ -131,6 +135,14 @@ def _describe(config: Config, descriptions: Mapping[str, Description]) -> None:
         settings["model"]["templates"] = escape(templates)
 
 
+def _start_from(config: Config, name: str, labels: Iterable[str]) -> None:
+    """A label that is kept has no direction if it had none."""
+    config["initialize"]["components"]["relation_extractor"] = {"start_from": escape(name)}
+    undirected = match_labels(labels, load_source(name)[1].symmetric)
+    settings = extractor(config)
+    settings["symmetric"] = sorted({*settings["symmetric"], *escape(list(undirected))})
+
+
 def _count_steps(preset: str, config: Config, records: Sequence[Record]) -> int:
     """Many epochs of a small corpus, and few of a large one."""
     usual = config["training"]["max_steps"]
@@ -141,7 +153,7 @@ def _count_steps(preset: str, config: Config, records: Sequence[Record]) -> int:
         # A recogniser starts from nothing, and needs more steps than the entailment model.
         steps_per_relation = 0.8 if "transformer" in config["components"] else 0.4
         return round(min(max(steps_per_relation * count_labels(records).total(), 80), 300))
-    if preset == "transformer":
+    if preset in ("transformer", "compact"):
         return round(min(max(10 * epoch, 200), max(usual, 3 * epoch)))
     n_epochs = 20 if extractor(config)["soft_labels"] else 40
     return round(min(max(n_epochs * epoch, 400), max(usual, 10 * epoch)))

@@ -70,7 +70,7 @@ class Trainer:
         config = plan_config(preset, self.setup, train, path, is_student=is_student)
         config["paths"]["dev"] = str(self.write("dev.jsonl", dev) if dev else path)
         if set(labels) - count_labels(train).keys():
-            config["initialize"]["components"][NAME] = {"labels": escape(list(labels))}
+            config["initialize"]["components"].setdefault(NAME, {})["labels"] = escape(list(labels))
         config.to_disk(self.folder / f"{prefix}config.cfg", interpolate=False)
         # This is the standard error of an F1 on that many relations.
         tolerance = 0.5 / count_labels(dev).total() ** 0.5 if dev else None

@@ -18,6 +18,7 @@ from tests.helpers import (
     given,
     parsed,
     record,
+    tiny_bert,
     train,
     triples,
 )
@@ -54,6 +55,7 @@ MODELS = {
     "aggcn": model("AGGCN", width=24),
     "gcn": model("AGGCN", "Softmax", width=16, n_heads=0, dense=False, lstm=False, graph="chain"),
     "span-pair": model("SpanPair", hidden_width=32),
+    "compact": {"@architectures": "spacy-relex.Compact.v1", "name": tiny_bert(), "n_layers": 1},
     "joint": model("JointCRF", argument_filters=16, context_filters=16, hidden_width=32),
     "joint-softmax": model("JointCRF", context_filters=16, gap_features=False, crf=False),
 }
@@ -89,7 +91,7 @@ def test_every_parameter_gets_a_gradient(name):
     pipe = nlp.get_pipe(NAME)
     pipe.update(examples(nlp, RECORDS))
     for key, weight in get_shim(pipe.model).predictor.named_parameters():
-        assert weight.grad.abs().sum() > 0, key
+        assert not weight.requires_grad or weight.grad.abs().sum() > 0, key
     for node in pipe.model.walk():
         assert all(np.abs(node.get_grad(key)).sum() > 0 for key in node.param_names)
 

@@ -76,7 +76,12 @@ def assert_alike_on_both_devices(pipeline, corpus):
 @pytest.mark.parametrize(
     "options",
     [
-        *(f"--preset {name} --base base" for name in PRESETS if name != "pcnn_bags"),
+        *(
+            f"--preset {name} --base base"
+            for name in PRESETS
+            if name not in ("pcnn_bags", "compact")
+        ),
+        "--from general --base base",
         "--preset fast",
         "--preset transformer",
         "--preset entailment",

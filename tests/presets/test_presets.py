@@ -45,7 +45,7 @@ def test_a_base_pipeline_stays_as_it_is(preset, tmp_path):
     assert not any(weights[name] for name in ("tag_acc", "dep_las", "lemma_acc"))
 
 
-@pytest.mark.parametrize("preset", [name for name in PRESETS if name != "aggcn"])
+@pytest.mark.parametrize("preset", [name for name in PRESETS if name not in ("aggcn", "compact")])
 def test_every_preset_trains_with_a_recogniser_in_another_language(preset, tmp_path):
     spacy.blank("de").to_disk(tmp_path / "base")
     config = make_config(preset, train_ner=True, base=str(tmp_path / "base"))

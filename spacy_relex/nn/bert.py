@@ -1,0 +1,92 @@
+"""BERT's encoder, for windows of word pieces that lie end to end without padding."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .classifier import Dropout
+from .ranges import length_chunks, unroll
+
+#: The most word pieces in one pass. More no longer fit a CPU's cache.
+CHUNK_PIECES = 1024
+NORM_EPSILON = 1e-12
+
+
+class BertSizes(NamedTuple):
+    """The shape of an encoder."""
+
+    n_pieces: int
+    n_positions: int
+    n_layers: int
+    n_heads: int
+    width: int
+    inner_width: int
+
+
+class BertLayer(nn.Module):
+    """Self-attention and a feed-forward layer, each with a residual and then a layer norm."""
+
+    def __init__(self, sizes: BertSizes) -> None:
+        super().__init__()
+        self.n_heads = sizes.n_heads
+        self.query_key_value = nn.Linear(sizes.width, 3 * sizes.width)
+        self.attention_output = nn.Linear(sizes.width, sizes.width)
+        self.attention_norm = nn.LayerNorm(sizes.width, NORM_EPSILON)
+        self.inner = nn.Linear(sizes.width, sizes.inner_width)
+        self.output = nn.Linear(sizes.inner_width, sizes.width)
+        self.output_norm = nn.LayerNorm(sizes.width, NORM_EPSILON)
+        self.dropout = Dropout()
+
+    def forward(self, states: Tensor, is_piece: Tensor) -> Tensor:
+        """(pieces, width) -> (pieces, width)
+
+        Only attention needs padded rows. `is_piece` (windows, length) marks the pieces in them.
+        """
+        places = is_piece.flatten().nonzero().squeeze(1)
+        projected = self.query_key_value(states)
+        padded = projected.new_zeros(is_piece.numel(), projected.shape[1])
+        padded = padded.index_copy_(0, places, projected).view(*is_piece.shape, 3, self.n_heads, -1)
+        query, key, value = padded.permute(2, 0, 3, 1, 4)
+        mixed = functional.scaled_dot_product_attention(query, key, value, is_piece[:, None, None])
+        mixed = mixed.transpose(1, 2).reshape(is_piece.numel(), -1).index_select(0, places)
+        states = self.attention_norm(states + self.dropout(self.attention_output(mixed)))
+        inner = functional.gelu(self.inner(states))
+        return self.output_norm(states + self.dropout(self.output(inner)))
+
+
+class Bert(nn.Module):
+    """Reads each window by itself, and those of like length in one pass."""
+
+    def __init__(self, sizes: BertSizes) -> None:
+        super().__init__()
+        self.sizes = sizes
+        # The table of word pieces is half of the weights, and gains nothing from training.
+        self.pieces = nn.Parameter(torch.zeros(sizes.n_pieces, sizes.width), requires_grad=False)
+        self.positions = nn.Parameter(torch.zeros(sizes.n_positions, sizes.width))
+        self.norm = nn.LayerNorm(sizes.width, NORM_EPSILON)
+        self.layers = nn.ModuleList(BertLayer(sizes) for _ in range(sizes.n_layers))
+        self.dropout = Dropout()
+
+    def forward(self, ids: Tensor, marks: Tensor, windows: Tensor) -> Tensor:
+        """The vector of each piece. -> (pieces, width)
+
+        Args:
+            ids: (pieces,) The pieces' ids.
+            marks: (pieces, width) What is added to their embeddings.
+            windows: (windows, 2) Ranges that cover the pieces and don't overlap.
+        """
+        lengths, order = (windows[:, 1] - windows[:, 0]).sort(descending=True)
+        encoded = torch.zeros_like(marks)
+        for rows, length in length_chunks(lengths.tolist(), CHUNK_PIECES):
+            chunk = windows[order[rows]]
+            places, owners = unroll(chunk)
+            positions = (places - chunk[owners, 0]).clamp(max=len(self.positions) - 1)
+            states = self.pieces[ids[places]] + functional.embedding(positions, self.positions)
+            states = self.dropout(self.norm(states + marks[places]))
+            is_piece = torch.arange(length, device=ids.device) < lengths[rows, None]
+            for layer in self.layers:
+                states = layer(states, is_piece)
+            encoded.index_copy_(0, places, states)
+        return encoded
