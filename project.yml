@@ -86,17 +86,69 @@ assets:
   - dest: "${vars.data}/scierc/test.json"
     url: "${vars.github}/JerryHao2001/thesis-tanl/79612fe4a2cfbd5a53b928c5224b7742a7a1515d/data/scierc/test.json"
     checksum: "53b1604a876be450d17f8708c98e915a"
+  - dest: "${vars.data}/core/train.json"
+    url: "${vars.github}/pnborchert/CORE/168899d289f68baa7648d0896244ae44aac788ee/dataset/train.json"
+    checksum: "af14f9343e88080e591c88eff6e45d60"
+    description: "CORE (Borchert et al. 2023), CC BY 4.0"
+  - dest: "${vars.data}/core/test.json"
+    url: "${vars.github}/pnborchert/CORE/168899d289f68baa7648d0896244ae44aac788ee/dataset/test.json"
+    checksum: "0b48cbde9f7c6489a8a9d0160a13fd59"
+  - dest: "${vars.data}/redocred/dev_revised.json"
+    url: "${vars.github}/tonytan48/Re-DocRED/ccfb54f5ddf5836027c87badda10f6dfc56efaac/data/dev_revised.json"
+    checksum: "99f5fda2cd7c32fcd974a623fe3b9bcb"
+    description: "Re-DocRED (Yao et al. 2019; Tan et al. 2022), MIT"
+  - dest: "${vars.data}/redocred/test_revised.json"
+    url: "${vars.github}/tonytan48/Re-DocRED/ccfb54f5ddf5836027c87badda10f6dfc56efaac/data/test_revised.json"
+    checksum: "0e4f0c35e8c62aed53a4c3a897fe7b48"
+  - dest: "${vars.data}/fewrel/val_wiki.json"
+    url: "${vars.github}/thunlp/FewRel/278a2315d2138810a379cd8d5718914dc56e2582/data/val_wiki.json"
+    checksum: "3f25573428c0332cb64b367a275ab0c7"
+    description: "FewRel (Han et al. 2018), MIT"
+  - dest: "${vars.data}/fewrel/pid2name.json"
+    url: "${vars.github}/thunlp/FewRel/278a2315d2138810a379cd8d5718914dc56e2582/data/pid2name.json"
+    checksum: "0fe4c5a197c83668d1c7ef255cba5474"
+  - dest: "${vars.data}/fewrel/mgfte/val.json"
+    url: "${vars.github}/ycm094/MG-FTE-main/b18e7a7d57a56ee4bff3717f7a7b8e9f2d550422/data/fewrel/val.json"
+    checksum: "2fbf71e91c24770710cd36bd13cb8057"
+  - dest: "${vars.data}/fewrel/mgfte/test.json"
+    url: "${vars.github}/ycm094/MG-FTE-main/b18e7a7d57a56ee4bff3717f7a7b8e9f2d550422/data/fewrel/test.json"
+    checksum: "993283213935731c0a2ba7ea1720767a"
+  - dest: "${vars.data}/fewrel/wiki80/dev.txt"
+    url: "${vars.github}/thunlp/RE-Context-or-Names/ae75ef183d0775c4c91ea8656b7cb1ea79fc4bb9/finetune/supervisedRE/data/wiki80/dev.txt"
+    checksum: "a3657b87afc5662d25cebf39dd490576"
+  - dest: "${vars.data}/fewrel/wiki80/train_0.1.txt"
+    url: "${vars.github}/thunlp/RE-Context-or-Names/ae75ef183d0775c4c91ea8656b7cb1ea79fc4bb9/finetune/supervisedRE/data/wiki80/train_0.1.txt"
+    checksum: "78aaebea57bcffd32a2439a5e7d8a26f"
+  - dest: "${vars.data}/gap/gap-development.tsv"
+    url: "${vars.github}/google-research-datasets/gap-coreference/83135f26025cdd705c04f77e940d0c9201116b80/gap-development.tsv"
+    checksum: "58a81a76c0a59f63fc1a40b37ef36eb8"
+    description: "GAP (Webster et al. 2018), Apache-2.0"
+  - dest: "${vars.data}/gap/gap-test.tsv"
+    url: "${vars.github}/google-research-datasets/gap-coreference/83135f26025cdd705c04f77e940d0c9201116b80/gap-test.tsv"
+    checksum: "48f217091cd94ad07fcbc8bfa9dfbe6b"
+  - dest: "${vars.data}/gap/gap-validation.tsv"
+    url: "${vars.github}/google-research-datasets/gap-coreference/83135f26025cdd705c04f77e940d0c9201116b80/gap-validation.tsv"
+    checksum: "67d0ac9a2a821a7af51b3ca72e5eacab"
+  - dest: "${vars.data}/knowledgenet/human_readable-v10-notest.zip"
+    url: "${vars.github}/diffbot/knowledge-net/abc4ed3ebb88bfde8c1f02709371324ae6347ba0/human_readable-v10-notest.zip"
+    checksum: "c1fcc3731a9ec3b4a04d6e885f1f150b"
+    description: "KnowledgeNet (Mesquita et al. 2019), CC BY-SA 4.0"
 
 workflows:
-  demo: [demo-train, demo-evaluate, demo-show]
+  demo: [demo-graph, demo-train, demo-evaluate, demo-show]
   semeval: [semeval-convert, semeval-train, semeval-evaluate, semeval-package]
   conll04: [conll04-convert, conll04-train, conll04-evaluate, conll04-package]
   gids: [gids-convert, gids-train, gids-evaluate]
   joint: [conll04-convert, joint-given, joint-table, joint-tokens]
   pubmed: [pubmed-convert, pubmed-train, pubmed-evaluate]
   scierc: [scierc-convert, scierc-train, scierc-evaluate]
+  general: [general-corpus, general-train, general-release]
 
 commands:
+  - name: demo-graph
+    help: "Print the ready-made model's facts for the sample articles, and draw their graph."
+    script:
+      - "python scripts/demo.py assets/sample/articles training/demo-graph.html"
   - name: demo-train
     help: "Train a recogniser and an extractor on the sample corpus."
     script:
@@ -110,6 +162,22 @@ commands:
     help: "Print the relations in a few new sentences."
     script:
       - "python scripts/show.py training/demo/model-best"
+
+  - name: general-corpus
+    help: "Make the ready-made model's corpora. This needs en_core_web_sm."
+    script:
+      - "python scripts/check_assets.py '${vars.data}' core redocred fewrel gap knowledgenet"
+      - "python -m general.corpus '${vars.data}' corpus/general"
+  - name: general-train
+    help: "Train it on the public annotation, and then on the model-labelled sentences."
+    script:
+      - "python -m general.config training/general.cfg"
+      - "python -m spacy train training/general.cfg --output training/general/public --paths.train corpus/general/public.jsonl --paths.dev corpus/general/dev.jsonl --training.max_steps 600 --training.eval_frequency 200 --system.seed ${vars.seed} ${vars.options}"
+      - "python -m spacy train training/general.cfg --output training/general/main --paths.train corpus/general/main.jsonl --paths.dev corpus/general/dev.jsonl --initialize.components.relation_extractor.start_from training/general/public/model-last --training.max_steps 4000 --training.eval_frequency 500 --system.seed ${vars.seed} ${vars.options}"
+  - name: general-release
+    help: "Round and calibrate it. The result can take the place of spacy_relex/weights."
+    script:
+      - "python -m general.release training/general/main/model-last corpus/general/dev.jsonl packages/weights"
 
   - name: wordnet
     help: "Make a lookup table of hypernyms from WordNet."

@@ -30,6 +30,7 @@ SAVING = ["to_disk", "from_disk", "to_bytes", "from_bytes"]
 #: Each factory's class or function, below `spacy_relex.pipeline`.
 COMPONENTS = {
     "relation_extractor": "relation_extractor.RelationExtractor",
+    "general_relation_extractor": "general.GeneralExtractor",
     "zero_shot_relation_extractor": "zero_shot.ZeroShotExtractor",
     "entity_resolver": "entity_resolver.EntityResolver",
     "relation_status": "relation_status.RelationStatus",
@@ -95,6 +96,7 @@ PAGES = {
 #: The public methods and properties of each class that has any.
 MEMBERS = {
     "RelationExtractor": [*EXTRACTOR, "add_label", "initialize", "update", *SAVING],
+    "GeneralExtractor": [*EXTRACTOR, *SAVING],
     "ZeroShotExtractor": [*EXTRACTOR, *SAVING],
     "MentionFinder": ["__call__", "pipe", "labels", "configure", "initialize", *SAVING],
     "Relation": ["head", "tail"],

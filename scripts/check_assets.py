@@ -1,6 +1,6 @@
 """Hold a corpus's files to their checksums in project.yml.
 
-Usage: python scripts/check_assets.py DATA_FOLDER CORPUS
+Usage: python scripts/check_assets.py DATA_FOLDER CORPUS...
 
 `spacy project assets` exits with 0 after a failed download, and never replaces a bad file.
 """
@@ -13,12 +13,12 @@ from pathlib import Path
 import srsly
 
 
-def main(folder: str, corpus: str) -> None:
+def main(folder: str, *corpora: str) -> None:
     """Exit with a message at the first file that is missing or has the wrong checksum."""
     for asset in srsly.read_yaml("project.yml")["assets"]:
         name = asset["dest"].removeprefix("${vars.data}/")
         path = Path(folder, name)
-        if not name.startswith(corpus):
+        if not name.startswith(corpora):
             continue
         packed = Path(f"{path}.gz")
         if not (path.is_file() or packed.is_file()):

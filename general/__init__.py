@@ -1,0 +1,1 @@
+"""Building the ready-made model: its corpus, its calibration and its files."""
