@@ -17,6 +17,8 @@ def main() -> None:
     extractor(config)["symmetric"] = SYMMETRIC
     extractor(config)["candidates"].update(types=list(TYPES.items()), max_sentences=1)
     config["initialize"]["components"]["relation_extractor"] = {"start_from": None}
+    # With all six layers, the whole pipeline takes over three times as long as en_core_web_sm.
+    extractor(config)["model"].update(n_layers=5, learn_rate_scale=0.3)
     config["corpora"]["dev"]["sets_thresholds"] = False
     config["training"]["batcher"]["size"] = 800
     config["training"]["optimizer"]["learn_rate"]["warmup_steps"] = 100

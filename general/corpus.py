@@ -26,6 +26,9 @@ from .model_labelled import (
 )
 from .texts import DEV_EVERY, read_texts
 
+#: A written sentence is in the corpus in four forms, and any other this many times.
+REPEATS = 2
+
 
 def write_public(data: Path, output: Path, recogniser: Language) -> None:
     """Write `public.jsonl`, and `knowledgenet.jsonl`, which both trainings read."""
@@ -55,14 +58,15 @@ def write_main(data: Path, output: Path, recogniser: Language) -> None:
     labelled = [each for each in labelled if each.text not in held_out]
     rng = random.Random(0)
     sentences = [
-        *labelled,
+        *labelled * REPEATS,
         *written,
+        *recognised(written),
         *with_other_names(written, rng),
         *recognised(with_other_names(written, rng)),
     ]
     _write(output / "main.jsonl", (each.to_record() for each in sentences))
     with (output / "main.jsonl").open("ab") as file:
-        file.write((output / "knowledgenet.jsonl").read_bytes())
+        file.write((output / "knowledgenet.jsonl").read_bytes() * REPEATS)
 
 
 def _split(numbered: Iterable[tuple[int, Sentence]]) -> tuple[list[Sentence], list[Sentence]]:

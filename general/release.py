@@ -69,7 +69,7 @@ def main(pipeline: str, dev: str, output: str) -> None:
     nlp = spacy.load(pipeline)
     pipe: Any = nlp.get_pipe("relation_extractor")
     examples = list(read_examples(Path(dev), nlp))
-    round_weights(pipe.model.shims[0].classifier.encoder)
+    round_weights(pipe.model.shims[0].classifier)
     calibrate(pipe, examples)
     scores, labels, is_right, n_gold = collect(pipe, examples)
     threshold = next(
