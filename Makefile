@@ -2,11 +2,20 @@
 PYTHON ?= $(or $(shell command -v python$(shell cat .python-version)),python3)
 VENV ?= .venv
 export PATH := $(abspath $(VENV))/bin:$(PATH)
+export PYTHONPATH := $(abspath $(VENV))/pipelines$(if $(PYTHONPATH),:$(PYTHONPATH))
 
-.PHONY: demo test configs docs benchmark
+.PHONY: demo english test configs docs benchmark
 
-demo: $(VENV)/installed
+demo: english
 	python -m spacy project run demo
+
+# spaCy's small English pipeline, from conda-forge or from spaCy's releases. Without it, the demo
+# says how to get it, and the tests that need it skip.
+english: $(VENV)/installed
+	@python -m pip show --quiet en_core_web_sm 2>/dev/null \
+		|| micromamba create --quiet --yes --prefix "$(abspath $(VENV))/pipelines" \
+			--channel conda-forge --no-deps spacy-model-en_core_web_sm 2>/dev/null \
+		|| python -m spacy download en_core_web_sm 2>/dev/null || true
 
 test: $(VENV)/installed-dev
 	python -m ruff check .

@@ -153,7 +153,7 @@ commands:
     help: "Train a recogniser and an extractor on the sample corpus."
     script:
       - "python -m spacy_relex init-config training/demo.cfg --preset ${vars.model} --train-ner --force"
-      - "python -m spacy train training/demo.cfg --output training/demo --paths.train assets/sample/train.jsonl --paths.dev assets/sample/dev.jsonl --components.relation_extractor.symmetric '[\"partner_of\"]' --training.max_steps 600 --system.seed ${vars.seed} ${vars.options}"
+      - "python -m spacy train training/demo.cfg --output training/demo --paths.train assets/sample/train.jsonl --paths.dev assets/sample/dev.jsonl --components.relation_extractor.symmetric '[\"partner_of\"]' --training.max_steps 400 --system.seed ${vars.seed} ${vars.options}"
   - name: demo-evaluate
     help: "Score the demo's pipeline on the sample's test part."
     script:
@@ -172,8 +172,8 @@ commands:
     help: "Train it on the public annotation, and then on the model-labelled sentences."
     script:
       - "python -m general.config training/general.cfg"
-      - "python -m spacy train training/general.cfg --output training/general/public --paths.train corpus/general/public.jsonl --paths.dev corpus/general/dev.jsonl --training.max_steps 600 --training.eval_frequency 200 --system.seed ${vars.seed} ${vars.options}"
-      - "python -m spacy train training/general.cfg --output training/general/main --paths.train corpus/general/main.jsonl --paths.dev corpus/general/dev.jsonl --initialize.components.relation_extractor.start_from training/general/public/model-last --training.max_steps 4000 --training.eval_frequency 500 --system.seed ${vars.seed} ${vars.options}"
+      - "python -m spacy train training/general.cfg --output training/general/public --paths.train corpus/general/public.jsonl --paths.dev corpus/general/dev.jsonl --training.max_steps 600 --training.eval_frequency 600 --system.seed ${vars.seed} ${vars.options}"
+      - "python -m spacy train training/general.cfg --output training/general/main --paths.train corpus/general/main.jsonl --paths.dev corpus/general/dev.jsonl --initialize.components.relation_extractor.start_from training/general/public/model-last --training.max_steps 5500 --training.eval_frequency 1100 --system.seed ${vars.seed} ${vars.options}"
   - name: general-release
     help: "Round and calibrate it. The result can take the place of spacy_relex/weights."
     script:

@@ -22,6 +22,7 @@ from spacy.tokens import Doc
 import spacy_relex
 from general import public, texts
 from general.labels import Mention, make_record
+from general.model_labelled import read_labelled
 from spacy_relex import Relation
 from spacy_relex.corpus.convert import prepare_corpus
 from spacy_relex.corpus.docs import record_to_doc
@@ -50,9 +51,8 @@ def as_relation(doc: Doc, name: str, labels: list[str]) -> Iterator[Relation]:
     """The Doc's relations that count as the corpus's relation `name`."""
     for label in labels:
         for each in doc._.relations:
-            is_other_half = label.endswith("leads") and (each.tail.label_ == "GPE") != (
-                name in LEADS_A_PLACE
-            )
+            is_place = CONLL04_TYPES.get(each.tail.label_, each.tail.label_) == "GPE"
+            is_other_half = each.label == "leads" and is_place != (name in LEADS_A_PLACE)
             if each.label == label.lstrip("-") and not is_other_half:
                 head, _, tail = public.directed(each.head, label, each.tail)
                 yield replace(each, label=name, args=(head, tail))
@@ -100,14 +100,22 @@ def conll04(data: Path, part: str) -> None:
     report("CoNLL04", counts)
 
 
+def read_held_out(data: Path, part: str) -> list[dict]:
+    """KnowledgeNet's dev sentences, or its test fold but for the few that occur elsewhere too."""
+    rows = texts.read_knowledgenet(data)
+    others = {number: row for number, row in enumerate(rows) if row["fold"] != texts.TEST_FOLD}
+    if part == "dev":
+        return [row for number, row in others.items() if number % texts.DEV_EVERY == 0]
+    seen = {row["text"] for row in others.values()}
+    seen.update(
+        each.text for source in texts.read_texts(data).items() for _, each in read_labelled(*source)
+    )
+    return [row for row in rows if row["text"] not in seen]
+
+
 def knowledgenet(data: Path, part: str) -> None:
     """Its twelve relations without dates, each in the sentences that are annotated for it."""
-    rows = [
-        row
-        for number, row in enumerate(texts.read_knowledgenet(data))
-        if (row["fold"] == texts.TEST_FOLD) == (part == "test")
-        and (part == "test" or number % texts.DEV_EVERY == 0)
-    ]
+    rows = read_held_out(data, part)
     recogniser = spacy.load("en_core_web_sm", enable=["ner"])
     docs = list(recogniser.pipe(row["text"] for row in rows))
     facts = [public.knowledgenet_facts(*each) for each in zip(rows, docs, strict=True)]

@@ -5,9 +5,9 @@ import sys
 import spacy
 
 SENTENCES = [
-    "Satya Nadella joined Microsoft in 1992.",
-    "Melanie Perkins founded Canva, which is based in Sydney.",
-    "Adobe bought Macromedia in 2005.",
+    "Lena Fischer joined Oakline Bank last year.",
+    "Omar Haddad founded Quill Robotics in 2011.",
+    "Redwood Foods has acquired Tern Labs.",
     "Maria Lindqvist, an engineer at Northvolt, lives in Stockholm.",
 ]
 

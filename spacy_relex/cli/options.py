@@ -18,7 +18,7 @@ Texts = Annotated[
     ),
 ]
 Describe = Annotated[
-    Path | None, Option(help="For a pipeline without an extractor: a YAML file of descriptions.")
+    Path | None, Option(help="A YAML file of descriptions, in place of the ready-made model.")
 ]
 Model = Annotated[str | None, Option(help="The entailment model that reads the descriptions.")]
 Force = Annotated[bool, Option("--force", help="Replace output files that exist.")]

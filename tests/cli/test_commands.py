@@ -1,4 +1,9 @@
 import json
+import re
+import runpy
+import shutil
+import subprocess
+import sys
 
 import pytest
 import spacy
@@ -9,14 +14,71 @@ from tests.helpers import ROOT, SAMPLE, TOY, needs_sm, read, run, spacy_train, t
 
 
 @pytest.fixture(scope="module")
-def end_to_end(tmp_path_factory):
-    """A recogniser and an extractor, trained on the sample as a user would."""
-    folder = tmp_path_factory.mktemp("training")
-    run("init-config", folder / "config.cfg", "--train-ner")
-    corpora = SAMPLE / "train.jsonl", SAMPLE / "dev.jsonl"
-    result = spacy_train(folder / "config.cfg", *corpora, folder, "--training.max_steps", "200")
+def demo(tmp_path_factory):
+    """The folder in which the demo has run, and what it has printed."""
+    folder = tmp_path_factory.mktemp("demo")
+    for name in ("assets/sample", "scripts"):
+        shutil.copytree(ROOT / name, folder / name)
+    shutil.copy(ROOT / "project.yml", folder)
+    command = [sys.executable, "-m", "spacy", "project", "run", "demo", folder]
+    result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
-    return folder / "model-best"
+    return folder, result.stdout
+
+
+@pytest.fixture(scope="module")
+def end_to_end(demo):
+    """A recogniser and an extractor, trained on the sample as a user would."""
+    return demo[0] / "training" / "demo" / "model-best"
+
+
+def shown(output):
+    return set(re.findall(r"(?m)^ *(.+?)  --(\w+)->  (.+?)  \(", output))
+
+
+@needs_sm
+def test_the_demos_graph_has_only_facts_that_the_articles_state(demo):
+    stated = {
+        ("Andes Freight Inc.", "based_in", "Houston"),
+        ("Andes Freight Inc.", "based_in", "Texas"),
+        ("Andes Freight Inc.", "partner_of", "Harlow Foods"),
+        ("Daniel Brooks", "works_for", "Northwestern University"),
+        ("Harlow Foods", "acquired", "Norvik Mills"),
+        ("Harlow Foods", "based_in", "Chicago"),
+        ("Harlow Foods", "owns", "Prairie Bakeries Inc."),
+        ("Houston", "located_in", "Texas"),
+        ("Luis Alvarez", "founded", "Andes Freight Inc."),
+        ("Maria Alvarez", "born_in", "Lima"),
+        ("Maria Alvarez", "leads", "Harlow Foods"),
+        ("Maria Alvarez", "married_to", "Daniel Brooks"),
+        ("Maria Alvarez", "sibling_of", "Luis Alvarez"),
+        ("Maria Alvarez", "studied_at", "Stanford University"),
+        ("Maria Alvarez", "works_for", "Calder Chemical Corp."),
+        ("Maria Alvarez", "works_for", "Harlow Foods"),
+        ("Norvik Mills", "based_in", "Copenhagen"),
+        ("Peter Lund", "founded", "Norvik Mills"),
+        ("Peter Lund", "lives_in", "Oslo"),
+        ("Susan Clark", "works_for", "Andes Freight Inc."),
+    }
+    found = shown(demo[1].partition("demo-train")[0])
+    assert found <= stated and len(found) >= 15
+    assert "Harlow Foods" in (demo[0] / "training" / "demo-graph.html").read_text("utf-8")
+
+
+def test_the_demos_small_model_shows_the_right_relations(demo):
+    assert shown(demo[1].partition("demo-show")[2]) == {
+        ("Lena Fischer", "works_for", "Oakline Bank"),
+        ("Omar Haddad", "founded", "Quill Robotics"),
+        ("Redwood Foods", "acquired", "Tern Labs"),
+        ("Maria Lindqvist", "works_for", "Northvolt"),
+        ("Maria Lindqvist", "lives_in", "Stockholm"),
+    }
+
+
+def test_without_an_english_pipeline_the_demo_says_how_to_get_one(monkeypatch, capsys, tmp_path):
+    monkeypatch.setattr("spacy.util.is_package", lambda name: False)
+    runpy.run_path(ROOT / "scripts" / "demo.py")["main"](SAMPLE / "articles", tmp_path / "a.html")
+    assert "spacy download en_core_web_sm" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("preset", PRESETS)

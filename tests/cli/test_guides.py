@@ -44,3 +44,23 @@ def test_from_a_table_of_facts_to_new_facts(tmp_path, monkeypatch):
     new = table("new_facts.csv")
     assert not set(new) & set(table(SAMPLE / "facts.csv"))
     assert len(set(new[:10]) & true) >= 3
+
+
+@needs_sm
+def test_from_texts_alone_to_the_facts_that_they_state(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    follow("## I have only texts")
+    assert len(table("facts.csv")) >= 15
+
+
+@needs_sm
+def test_the_readme_opens_with_what_its_example_prints(capsys, tmp_path, monkeypatch):
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    code = re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1]
+    exec(code)
+    printed = re.sub(r"score=.*?\)", "...)", capsys.readouterr().out)
+    assert printed == code.partition("\n# ")[2]
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(SAMPLE / "articles", "assets/sample/articles")
+    run(*shlex.split(re.search(r"```sh\nspacy-relex (.*)", readme)[1]))
+    assert "Maria Alvarez" in Path("graph.html").read_text("utf-8")
