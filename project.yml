@@ -169,15 +169,16 @@ commands:
       - "python scripts/check_assets.py '${vars.data}' core redocred fewrel gap knowledgenet"
       - "python -m general.corpus '${vars.data}' corpus/general"
   - name: general-train
-    help: "Train it on the public annotation, and then on the model-labelled sentences."
+    help: "Train it on the public annotation, on the model-labelled sentences, and briefly on short ones."
     script:
       - "python -m general.config training/general.cfg"
       - "python -m spacy train training/general.cfg --output training/general/public --paths.train corpus/general/public.jsonl --paths.dev corpus/general/dev.jsonl --training.max_steps 600 --training.eval_frequency 600 --system.seed ${vars.seed} ${vars.options}"
       - "python -m spacy train training/general.cfg --output training/general/main --paths.train corpus/general/main.jsonl --paths.dev corpus/general/dev.jsonl --initialize.components.relation_extractor.start_from training/general/public/model-last --training.max_steps 5500 --training.eval_frequency 1100 --system.seed ${vars.seed} ${vars.options}"
+      - "python -m spacy train training/general.cfg --output training/general/last --paths.train corpus/general/last.jsonl --paths.dev corpus/general/dev.jsonl --initialize.components.relation_extractor.start_from training/general/main/model-last --training.max_steps 360 --training.eval_frequency 360 --training.optimizer.learn_rate.initial_rate 0.00025 --training.optimizer.learn_rate.warmup_steps 30 --system.seed ${vars.seed} ${vars.options}"
   - name: general-release
     help: "Round and calibrate it. The result can take the place of spacy_relex/weights."
     script:
-      - "python -m general.release training/general/main/model-last corpus/general/dev.jsonl packages/weights"
+      - "python -m general.release training/general/last/model-last corpus/general/dev.jsonl packages/weights"
 
   - name: wordnet
     help: "Make a lookup table of hypernyms from WordNet."

@@ -1,4 +1,4 @@
-"""Write the config for both of the ready-made model's trainings.
+"""Write the config for the ready-made model's trainings.
 
 Usage: python -m general.config OUTPUT.cfg
 """

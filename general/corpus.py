@@ -1,9 +1,10 @@
 """Write the ready-made model's corpora.
 
-Usage: python -m general.corpus DATA_FOLDER OUTPUT_FOLDER [--only public|main]
+Usage: python -m general.corpus DATA_FOLDER OUTPUT_FOLDER [--only public|main|last]
 
-`public.jsonl` has the public corpora's own annotation, which is broad and noisy, for the first
-training. `main.jsonl` is for the second. `dev.jsonl` has only the recogniser's spans.
+There is one for each of three trainings. `public.jsonl` has the public corpora's own annotation,
+which is broad and noisy. `main.jsonl` has the model-labelled sentences. `last.jsonl` mixes a sample
+of those with short statements, which they lack. `dev.jsonl` has only the recogniser's spans.
 """
 
 import random
@@ -14,6 +15,7 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
+from spacy_relex.corpus.files import read_records
 from spacy_relex.corpus.record import Record
 
 from . import public
@@ -28,6 +30,8 @@ from .texts import DEV_EVERY, read_texts
 
 #: A written sentence is in the corpus in four forms, and any other this many times.
 REPEATS = 2
+#: So many of the main corpus's lines are in the last one.
+N_REPLAYED = 9000
 
 
 def write_public(data: Path, output: Path, recogniser: Language) -> None:
@@ -49,7 +53,7 @@ def write_main(data: Path, output: Path, recogniser: Language) -> None:
 
     sources = read_texts(data).items()
     labelled, labelled_dev = _split(row for each in sources for row in read_labelled(*each))
-    written, written_dev = _split(read_written())
+    written, written_dev = _split(read_written("written"))
     dev = [*labelled_dev, *recognised(written_dev)]
     _write(output / "dev.jsonl", (each.to_record() for each in dev))
 
@@ -67,6 +71,17 @@ def write_main(data: Path, output: Path, recogniser: Language) -> None:
     _write(output / "main.jsonl", (each.to_record() for each in sentences))
     with (output / "main.jsonl").open("ab") as file:
         file.write((output / "knowledgenet.jsonl").read_bytes() * REPEATS)
+
+
+def write_last(output: Path) -> None:
+    """Write `last.jsonl`."""
+    short, rng = [each for _, each in read_written("short")], random.Random(0)
+    sentences = [*short, *with_other_names(short, rng), *with_other_names(short, rng)]
+    main = list(read_records(output / "main.jsonl"))
+    _write(
+        output / "last.jsonl",
+        [*(each.to_record() for each in sentences), *rng.sample(main, N_REPLAYED)],
+    )
 
 
 def _split(numbered: Iterable[tuple[int, Sentence]]) -> tuple[list[Sentence], list[Sentence]]:
@@ -93,14 +108,16 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--only", choices=["public", "main"])
+    parser.add_argument("--only", choices=["public", "main", "last"])
     args = parser.parse_args()
     args.output.mkdir(parents=True, exist_ok=True)
     recogniser = spacy.load("en_core_web_sm", enable=["ner"])
-    if args.only != "main":
+    if args.only in (None, "public"):
         write_public(args.data, args.output, recogniser)
-    if args.only != "public":
+    if args.only in (None, "main"):
         write_main(args.data, args.output, recogniser)
+    if args.only in (None, "last"):
+        write_last(args.output)
 
 
 if __name__ == "__main__":

@@ -64,9 +64,9 @@ class Sentence(NamedTuple):
         return make_record(self.text, self.mentions, self.triples, unrelated, complete=False)
 
 
-def read_written() -> Iterator[tuple[int, Sentence]]:
-    """Each written sentence, with its line's number. A mention is `[text|TypeNumber]`."""
-    for path in sorted(FOLDER.glob("written/*.txt")):
+def read_written(folder: str) -> Iterator[tuple[int, Sentence]]:
+    """Each sentence in a folder, with its line's number. A mention is `[text|TypeNumber]`."""
+    for path in sorted(FOLDER.glob(f"{folder}/*.txt")):
         for number, line in enumerate(path.read_text("utf-8").splitlines()):
             marked, _, relations = line.partition(" =>")
             text, mentions = "", {}

@@ -17,7 +17,7 @@ from spacy_relex.corpus.reader import read_examples
 from spacy_relex.nn.int8 import round_weights
 
 #: The threshold is the lowest at which this share of the dev set's found relations is right.
-PRECISION = 0.85
+PRECISION = 0.89
 
 
 def collect(pipe: Any, examples: list[Example]) -> tuple[Tensor, Tensor, Tensor, int]:
