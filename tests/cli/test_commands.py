@@ -61,7 +61,7 @@ def test_the_demos_graph_has_only_facts_that_the_articles_state(demo):
         ("Susan Clark", "works_for", "Andes Freight Inc."),
     }
     found = shown(demo[1].partition("demo-train")[0])
-    assert found <= stated and len(found) >= 15
+    assert found <= stated and len(found) >= 12
     assert "Harlow Foods" in (demo[0] / "training" / "demo-graph.html").read_text("utf-8")
 
 

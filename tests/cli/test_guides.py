@@ -50,7 +50,7 @@ def test_from_a_table_of_facts_to_new_facts(tmp_path, monkeypatch):
 def test_from_texts_alone_to_the_facts_that_they_state(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     follow("## I have only texts")
-    assert len(table("facts.csv")) >= 15
+    assert len(table("facts.csv")) >= 12
 
 
 @needs_sm

@@ -145,6 +145,13 @@ def test_pronouns_are_arguments_and_what_is_denied_is_no_fact(whole):
 
 
 @needs_sm
+def test_a_phrase_is_an_argument_and_can_end_a_fact(whole):
+    text = "Ada Berg joined Norvik Mills in 2019. She left the firm, and did not found Teal Looms."
+    [fact] = whole(text)._.facts
+    assert (fact.label, fact.tail.name, fact.status) == ("works_for", "Norvik Mills", "ended")
+
+
+@needs_sm
 @pytest.mark.parametrize("separator", [", ", "\n"])
 def test_lists_and_tables_give_no_facts(whole, separator):
     rng = random.Random(0)
