@@ -169,7 +169,7 @@ commands:
       - "python scripts/check_assets.py '${vars.data}' core redocred fewrel gap knowledgenet"
       - "python -m general.corpus '${vars.data}' corpus/general"
   - name: general-train
-    help: "Train it on the public annotation, on the model-labelled sentences, and briefly on wordings that those lack."
+    help: "Train it on the public annotation, on the model-labelled sentences, and briefly on short statements."
     script:
       - "python -m general.config training/general.cfg"
       - "python -m spacy train training/general.cfg --output training/general/public --paths.train corpus/general/public.jsonl --paths.dev corpus/general/dev.jsonl --training.max_steps 600 --training.eval_frequency 600 --system.seed ${vars.seed} ${vars.options}"

@@ -4,7 +4,7 @@ Usage: python -m general.corpus DATA_FOLDER OUTPUT_FOLDER [--only public|main|la
 
 There is one for each of three trainings. `public.jsonl` has the public corpora's own annotation,
 which is broad and noisy. `main.jsonl` has the model-labelled sentences. `last.jsonl` mixes a sample
-of those with wordings that they lack. `dev.jsonl` has only the recogniser's spans.
+of those with short statements, which they lack. `dev.jsonl` has only the recogniser's spans.
 """
 
 import random
@@ -31,7 +31,7 @@ from .texts import DEV_EVERY, read_texts
 #: A written sentence is in the corpus in four forms, and any other this many times.
 REPEATS = 2
 #: So many of the main corpus's lines are in the last one.
-N_REPLAYED = 16_000
+N_REPLAYED = 9000
 
 
 def write_public(data: Path, output: Path, recogniser: Language) -> None:
@@ -75,8 +75,8 @@ def write_main(data: Path, output: Path, recogniser: Language) -> None:
 
 def write_last(output: Path) -> None:
     """Write `last.jsonl`."""
-    gaps, rng = [each for _, each in read_written("gaps")], random.Random(0)
-    sentences = [*gaps, *with_other_names(gaps, rng), *with_other_names(gaps, rng)]
+    short, rng = [each for _, each in read_written("short")], random.Random(0)
+    sentences = [*short, *with_other_names(short, rng), *with_other_names(short, rng)]
     main = list(read_records(output / "main.jsonl"))
     _write(
         output / "last.jsonl",

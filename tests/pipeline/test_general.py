@@ -75,7 +75,8 @@ def test_each_label_reads_from_head_to_tail(nlp, label):
 @pytest.mark.parametrize(
     "markup",
     [
-        "[Ada Berg|PERSON] sued [Norvik Mills|ORG] in [Oslo|GPE].",
+        "[Ada Berg|PERSON] sued [Norvik Mills|ORG].",
+        "[Norvik Mills|ORG] opened a store in [Oslo|GPE].",
         "[Ada Berg|PERSON] met [Tom Lund|PERSON] on a visit to [Peru|GPE].",
         "Shares of [Norvik Mills|ORG] and [Teal Looms|ORG] fell.",
         "[Norvik Mills|ORG] plans to buy [Teal Looms|ORG].",

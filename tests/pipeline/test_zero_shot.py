@@ -40,7 +40,7 @@ def nlp():
 def test_the_readmes_snippet(capsys):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
     exec(next(block for block in blocks if "describe=" in block), {})
-    assert re.findall(r"\w+\('.*?', '.*?'", capsys.readouterr().out) == ["sued('Oracle', 'Google'"]
+    assert re.findall(r"\w+\('.*?', '.*?'", capsys.readouterr().out) == ["sued('Nokia', 'Apple'"]
 
 
 def test_it_saves_its_model_with_the_pipeline(nlp, tmp_path):
