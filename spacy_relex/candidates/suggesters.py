@@ -1,9 +1,9 @@
 """Suggesters choose the tuples of spans that are scored."""
 
 import numpy as np
-from spacy.attrs import IS_STOP
+from spacy.attrs import IS_LOWER, IS_STOP
 
-from ..doc.layout import Ints, Layout
+from ..doc.layout import Bools, Ints, Layout
 from ..util.errors import RelexError
 from .protocols import Suggester
 from .rules import Rules
@@ -12,6 +12,8 @@ from .rules import Rules
 MAX_TUPLES = 5_000_000
 #: A sentence is a list if it has at least this many spans, and this many for each stop word.
 LIST_SPANS, LIST_SPANS_PER_STOP_WORD = 8, 4
+#: So is a stretch of this many words, if under this share are stop words or in lower case.
+LIST_WORDS, LIST_PLAIN_SHARE = 60, 0.15
 
 
 def make_nearby_suggester() -> Suggester:
@@ -49,20 +51,36 @@ def suggest_nearby(layout: Layout, rules: Rules) -> Ints:
 def make_prose_suggester() -> Suggester:
     """The default suggester's tuples, but none from a list or a table of names.
 
-    That is a sentence with at least 8 spans, and over 4 of them for each stop word.
+    That is a sentence with at least 8 spans, and over 4 of them for each stop word. Or it is a
+    stretch of 60 words, of which under 15% are stop words or in lower case.
     """
     return suggest_in_prose
 
 
 def suggest_in_prose(layout: Layout, rules: Rules) -> Ints:
     """`suggest_nearby`, without the tuples that start in a list of names."""
-    is_stop = np.concatenate([doc.to_array(IS_STOP) for doc in layout.docs])[layout.word_tokens]
+    flags = np.concatenate([doc.to_array([IS_STOP, IS_LOWER]) for doc in layout.docs])
+    is_stop, is_lower = flags[layout.word_tokens].T.astype(bool)
     sentences, n_sentences = layout.sentence_of(layout.bounds[:, 0]), len(layout.sentence_starts)
     n_spans = np.bincount(sentences, minlength=n_sentences)
     n_stops = np.bincount(layout.sentence_of(np.flatnonzero(is_stop)), minlength=n_sentences)
     is_list = (n_spans >= LIST_SPANS) & (n_spans > LIST_SPANS_PER_STOP_WORD * n_stops)
     args = suggest_nearby(layout, rules)
-    return args[~is_list[sentences[args[:, 0]]]]
+    is_listed = is_list[sentences] | _lie_among_names(layout, is_stop | is_lower)
+    return args[~is_listed[args[:, 0]]]
+
+
+def _lie_among_names(layout: Layout, is_plain: Bools) -> Bools:
+    """For each span, whether few of the words around it are plain ones.
+
+    A parser cuts a list with a name on each line into sentences too short to be known as lists.
+    """
+    first, last = (layout.doc_starts[layout.span_docs + step] for step in (0, 1))
+    starts = np.maximum(np.minimum(layout.bounds[:, 0] - LIST_WORDS // 2, last - LIST_WORDS), first)
+    ends = np.minimum(starts + LIST_WORDS, last)
+    n_plain = np.concatenate([[0], is_plain.cumsum()])
+    is_rare = n_plain[ends] - n_plain[starts] < LIST_PLAIN_SHARE * LIST_WORDS
+    return is_rare & (ends - starts == LIST_WORDS)
 
 
 def run_suggester(suggester: Suggester, layout: Layout, rules: Rules) -> Ints:

@@ -5,7 +5,7 @@ import random
 
 import pytest
 import spacy
-from spacy.tokens import Span
+from spacy.tokens import Doc, Span
 
 import spacy_relex
 from spacy_relex import Relation, RelexError
@@ -167,8 +167,10 @@ def test_lists_and_tables_give_no_facts(whole, separator):
     assert [doc._.facts for doc in whole.pipe(["", " \n", numbers, names])] == [[]] * 4
 
 
-def test_a_list_of_names_is_not_even_read(nlp):
-    doc = nlp.make_doc("Ada , " * 2000)
+@pytest.mark.parametrize("sentence", [4, 4000])
+def test_a_list_of_names_is_not_even_read_however_it_is_cut(nlp, sentence):
+    starts = [at % sentence == 0 for at in range(4000)]
+    doc = Doc(nlp.vocab, words=["Ada", ","] * 2000, sent_starts=starts)
     doc.ents = [Span(doc, at, at + 1, "PERSON") for at in range(0, len(doc), 2)]
     assert nlp.get_pipe(NAME).score_candidates([doc]) == [[]]
 
