@@ -35,7 +35,7 @@ N_REPLAYED = 9000
 
 
 def write_public(data: Path, output: Path, recogniser: Language) -> None:
-    """Write `public.jsonl`, and `knowledgenet.jsonl`, which both trainings read."""
+    """Write `public.jsonl`, and `knowledgenet.jsonl`, which `write_main` reads too."""
     records = {
         read: [record for number, record in read(data, recogniser) if number % DEV_EVERY]
         for read in (public.core, public.fewrel, public.knowledgenet, public.redocred)

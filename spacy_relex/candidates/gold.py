@@ -128,8 +128,9 @@ def make_training_batch(
             if not found:
                 missed.append(relation)
     # A class that isn't allowed adds nothing to the loss, which is how unknown answers are masked.
-    is_kept = (known & candidates.allowed).any(axis=1)
-    candidates = replace(candidates, allowed=known & candidates.allowed).select(is_kept)
+    known &= candidates.allowed
+    is_kept = known.any(axis=1)
+    candidates = replace(candidates, allowed=known).select(is_kept)
     return TrainingBatch(
         candidates=candidates,
         classes=classes[is_kept],

@@ -85,8 +85,8 @@ def _lie_among_names(layout: Layout, is_plain: Bools) -> Bools:
 
 def run_suggester(suggester: Suggester, layout: Layout, rules: Rules) -> Ints:
     """A suggester's tuples as a sorted array (candidates, arity). A user's own are checked."""
-    if suggester in (suggest_nearby, suggest_in_prose):
-        return np.asarray(suggester(layout, rules))
+    if suggester is suggest_nearby:
+        return suggest_nearby(layout, rules)
     args = np.asarray(suggester(layout, rules))
     if not args.size:
         return np.empty((0, rules.arity), np.int64)

@@ -190,12 +190,12 @@ class BaseExtractor:
 
     def set_annotations(self, docs: Iterable[Doc], scored: ScoredCandidates | None) -> None:
         """Write the relations that `predict`'s scores give to the Docs."""
-        builder = self.builder
+        builder, labels = self.builder, self.labels
         found = decide(scored, builder.schema, self.effective_threshold) if scored else {}
         if scored:
             builder.set_entities(scored.candidates.layout)
         for doc in docs:
-            replace_relations(doc, self.labels, found.get(doc, []))
+            replace_relations(doc, labels, found.get(doc, []))
 
     def score_candidates(self, docs: Iterable[Doc]) -> list[list[Candidate]]:
         """For each Doc, every `Candidate`, with all its scores. The Docs aren't changed.
