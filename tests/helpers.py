@@ -47,6 +47,22 @@ def record(markup, *relations, **fields):
     return Record(text=text, spans=spans, relations=listed, **fields)
 
 
+def linked(markup, *facts, **fields):
+    """A record from "[Ada|PERSON=ada] joined [Acme|ORG=acme]." and ("works_for", "ada", "acme").
+
+    A mention with several ids, as in "=a,b", gives a span for each.
+    """
+    id_lists = re.findall(r"\|\w*(?:=([\w,]+))?\]", markup)
+    plain = record(re.sub(r"=[\w,]+\]", "]", markup))
+    spans = [
+        span.model_copy(update={"kb_id": kb_id or None})
+        for span, ids in zip(plain.spans, id_lists, strict=True)
+        for kb_id in ids.split(",")
+    ]
+    listed = [{"label": label, "args": args} for label, *args in facts]
+    return Record(text=plain.text, spans=spans, entity_relations=listed, **fields)
+
+
 def parsed(each):
     """The record with a parse in which each token hangs from the next one of its sentence."""
     tokens = [token.text for token in spacy.blank("en")(each.text)]

@@ -23,6 +23,7 @@ class Candidates:
         windows: (candidates, 2) The start and the end of the words that the model reads for each.
         allowed: (candidates, classes) The classes that the arguments' types allow.
         span_windows: (spans, 2) The context of each span, for a model that predicts types.
+        span_entities: (spans,) The number of each span's entity, for a model of entities.
     """
 
     layout: Layout
@@ -32,6 +33,7 @@ class Candidates:
     windows: Ints
     allowed: Bools
     span_windows: Ints | None = None
+    span_entities: Ints | None = None
 
     @property
     def has_work(self) -> bool:

@@ -41,6 +41,10 @@ class CandidateBuilder:
         """The fewest spans that a Doc must have to be worth running the model on."""
         return self.schema.rules.arity
 
+    def describe(self) -> str:
+        """The rules in words."""
+        return self.schema.rules.describe()
+
     def input_spans(self, doc: Doc) -> Sequence[Span]:
         """The spans that a recogniser or the caller has set, and any that a resolver has added."""
         given = require_spans(doc, self.spans_key)

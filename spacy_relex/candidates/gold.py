@@ -1,7 +1,7 @@
 """From annotated Examples to the right answers for candidates."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
@@ -13,7 +13,14 @@ from spacy.training import Example
 from ..doc.layout import Bools, Ints
 from ..doc.relation import Relation
 from ..doc.spans import copy_span, number_spans, with_arguments
-from ..doc.storage import get_annotated_for, get_relations, get_unrelated, is_complete
+from ..doc.storage import (
+    get_annotated_for,
+    get_entity_relations,
+    get_relations,
+    get_unrelated,
+    is_complete,
+)
+from ..facts.entities import identify_entity, is_linked
 from ..facts.names import entity_key
 from ..nn.bags import Strategy
 from ..util.errors import RelexError, listing
@@ -30,6 +37,16 @@ class GoldAnnotation:
         relations, unrelated = get_relations(reference), get_unrelated(reference)
         spans = with_arguments(reference, spans_key, relations, unrelated)
         self.spans = [copy_span(span, self.doc) for span in spans]
+        #: Whether a relation holds between its arguments' entities, and so for all their mentions.
+        self.is_between_entities = get_entity_relations(reference) is not None
+        #: The mentions that such a text has left without an id, and so out of its facts.
+        self.unlinked: set[tuple[int, int]] = set()
+        if self.is_between_entities:
+            for span, copy in zip(spans, self.spans, strict=True):
+                if is_linked(span):
+                    copy.kb_id_ = identify_entity(span)
+                else:
+                    self.unlinked.add((copy.start, copy.end))
         number = number_spans(spans)
         self.relations = [
             replace(relation, args=tuple(self.spans[number(arg)] for arg in relation.args))
@@ -101,6 +118,10 @@ def make_training_batch(
             for each in annotations
         ]
     )[layout.span_docs[candidates.args[:, 0]]]
+    if any(each.unlinked for each in annotations):
+        places = zip(layout.span_docs.tolist(), layout.spans, strict=True)
+        is_unlinked = [(span.start, span.end) in annotations[doc].unlinked for doc, span in places]
+        known[np.array(is_unlinked, bool)[candidates.args].any(axis=1)] = False
     span_types = builder.gold_types(layout, [each.spans for each in annotations])
     if span_types is not None:
         is_drawn = np.random.random(len(known)) < schema.rules.negative_rate
@@ -150,28 +171,39 @@ class _CandidateIndex:
         annotations: Sequence[GoldAnnotation],
     ) -> None:
         self.unit_ranges = builder.unit_ranges
-        gold = {
-            (doc, part)
-            for doc, each in enumerate(annotations)
-            for span in each.spans
-            for part in self.unit_ranges(span)
-        }
+        relates_entities = builder.schema.relates_entities
+        self.by_entity = [relates_entities or each.is_between_entities for each in annotations]
+        gold = defaultdict(set)
+        for doc, each in enumerate(annotations):
+            for span in each.spans:
+                for part in self.unit_ranges(span):
+                    gold[doc, part].add(identify_entity(span) if self.by_entity[doc] else part)
         layout = candidates.layout
-        ranges = ((span.start, span.end) for span in layout.spans)
-        places = list(zip(layout.span_docs.tolist(), ranges, strict=True))
-        is_gold = np.array([place in gold for place in places], bool)
+        docs = layout.span_docs.tolist()
+        # A mention with several ids is one span to most models, and one for each id to a model of
+        # entities.
+        names = [
+            self._names(doc, span) if relates_entities else gold[doc, (span.start, span.end)]
+            for doc, span in zip(docs, layout.spans, strict=True)
+        ]
+        is_gold = np.array([bool(each) for each in names], bool)
         self.rows = defaultdict(list)
         for row in np.flatnonzero(is_gold[candidates.args].all(axis=1)).tolist():
-            args = [places[arg] for arg in candidates.args[row].tolist()]
-            self.rows[tuple(sorted(args))].append((row, args))
+            numbers = candidates.args[row].tolist()
+            for args in product(*(names[number] for number in numbers)):
+                self.rows[docs[numbers[0]], *sorted(args)].append((row, args))
+
+    def _names(self, doc: int, span: Span) -> Collection:
+        """What a gold span is looked up by: its entity, or the places of its units."""
+        return [identify_entity(span)] if self.by_entity[doc] else self.unit_ranges(span)
 
     def of(self, doc: int, args: Sequence[Span]) -> dict[int, list[int]]:
         """The rows of the candidates for these gold spans, each with the column of each span."""
-        choices = product(*([(doc, part) for part in self.unit_ranges(arg)] for arg in args))
         return {
-            row: [places.index(place) for place in roles]
-            for roles in choices
-            for row, places in self.rows.get(tuple(sorted(roles)), ())
+            row: [names.index(name) for name in roles]
+            for roles in product(*(self._names(doc, arg) for arg in args))
+            if len(set(roles)) == len(roles)
+            for row, names in self.rows.get((doc, *sorted(roles)), ())
         }
 
 

@@ -53,6 +53,7 @@ def learn_schema(
     entity_labels: Mapping[str, str],
     overrides: RuleOverrides,
     predicts_types: bool,
+    relates_entities: bool = False,
 ) -> CorpusStats:
     """Collect a corpus's labels and entity types, and learn candidate rules from its relations.
 
@@ -73,6 +74,7 @@ def learn_schema(
         multi_label=extra > 0,
         rules=rules,
         predicts_types=predicts_types,
+        relates_entities=relates_entities,
     )
     return CorpusStats(schema, relation_stats, extra)
 

@@ -48,10 +48,11 @@ class Rules:
     spans: Setup = "given"
     negative_rate: float = 0.1
 
-    def describe(self) -> str:
-        """The rules in words: a line for the limits, and one for each label's types."""
+    def describe(self, limits: str | None = None) -> str:
+        """The rules in words: a line for the `limits`, and one for each label's types."""
         sentences = "one sentence" if self.max_sentences == 1 else f"{self.max_sentences} sentences"
-        lines = [f"{self.arity} spans in {sentences}, at most {self.max_distance} tokens apart"]
+        usual = f"{self.arity} spans in {sentences}, at most {self.max_distance} tokens apart"
+        lines = [limits or usual]
         for label, signatures in self.types.items():
             lines.append(f"  {label}: " + ", ".join(" > ".join(types) for types in signatures))
         return "\n".join(lines)

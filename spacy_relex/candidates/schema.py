@@ -41,6 +41,7 @@ class Schema:
         multi_label: Whether a candidate can have several classes at once.
         rules: Which tuples are candidates.
         predicts_types: Whether the spans' types are the model's output, rather than its input.
+        relates_entities: Whether the model scores pairs of entities, each from all its mentions.
     """
 
     labels: list[str]
@@ -49,6 +50,7 @@ class Schema:
     multi_label: bool
     rules: Rules
     predicts_types: bool = False
+    relates_entities: bool = False
 
     def __post_init__(self) -> None:
         if self.rules.spans != "given" and not self.predicts_types:

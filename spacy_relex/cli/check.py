@@ -23,7 +23,7 @@ def check(
 ) -> None:
     """Show what is in a corpus, and what would go wrong in training."""
     records = read_corpus(corpus)
-    if not any(record.relations for record in records):
+    if not any(record.all_relations for record in records):
         raise RelexError(f"{corpus}: the corpus has no relations.")
     found = inspect(records, load_pipeline(f"blank:{lang}"), read_corpus(dev) if dev else ())
     counts = Counter((seen.label, " > ".join(seen.types)) for seen in found.relation_stats)
@@ -36,7 +36,7 @@ def check(
     ):
         values = found.quantiles(field, [0.5, 0.9, 0.99, 1])
         print("{}: median {}, 90% within {}, 99% within {}, at most {}".format(name, *values))
-    print(f"Candidate rules: {found.rules.describe().splitlines()[0]}, of the types above")
+    print(f"Candidate rules: {found.reach}, of the types above")
     print(f"Recall ceiling: {1 - found.n_missed / len(found.relation_stats):.1%}")
     share = found.n_positive / max(found.n_candidates, 1)
     print(f"Positives: {found.n_positive} of {found.n_candidates} candidates ({share:.1%})")

@@ -9,15 +9,19 @@ from typer import Argument, Option
 from ..corpus import convert as conversion
 from ..corpus.formats import FORMATS
 from ..corpus.report import Report
+from ..corpus.writers import WRITERS
 from ..pipeline.loading import load_pipeline
 from .options import Dev, DevShare, Force, Lang
 
 
 def convert(
     input: Annotated[Path, Argument(help="An annotated corpus.")],
-    output: Annotated[Path, Argument(help="A .jsonl or .spacy file.")],
+    output: Annotated[Path, Argument(help="A .jsonl, .spacy or .pubtator file.")],
     format: Annotated[
         str | None, Option(help=f"One of {', '.join(FORMATS)}. By default, the content tells.")
+    ] = None,
+    to: Annotated[
+        str | None, Option(help=f"Write this format, under any name: {', '.join(WRITERS)}.")
     ] = None,
     column: Annotated[
         list[str] | None, Option(help="A table's heading for a column, as in head=Drug.")
@@ -49,6 +53,7 @@ def convert(
         output,
         nlp,
         format=format,
+        to=to,
         columns=dict(each.partition("=")[::2] for each in column or ()),
         drop_labels=drop_label or (),
         no_relation=no_relation or (),

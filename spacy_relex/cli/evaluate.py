@@ -26,6 +26,9 @@ def evaluate(
     pipeline: Pipeline,
     corpus: Annotated[Path, Argument(help="A .jsonl or .spacy file, or a folder of them.")],
     metric: Annotated[str, Option(help=f"One of {', '.join(evaluation.METRICS)}.")] = "micro",
+    seen: Annotated[
+        Path | None, Option(help="The training corpus, to score without its facts too (Ign F1).")
+    ] = None,
     output: Annotated[Path | None, Option(help="Write the scores to this .json file.")] = None,
     curve: Annotated[
         Path | None, Option(help="Draw the precision-recall curve of the bags in this .svg file.")
@@ -48,7 +51,7 @@ def evaluate(
     force: Force = False,
 ) -> None:
     """Score a pipeline on gold spans and, if it has a recogniser, from raw text."""
-    check_outputs([corpus], [output], [".json"], force)
+    check_outputs([corpus, seen], [output], [".json"], force)
     check_outputs([corpus], [curve], [".svg"], force)
     check_outputs([corpus], [errors], [".html"], force)
     import_code(code)
@@ -56,7 +59,7 @@ def evaluate(
     if curve and metric != "bags":
         raise RelexError("--curve needs --metric bags.")
     nlp = load_pipeline(pipeline)
-    scorer = evaluation.make_metric(nlp, metric, ignore_type or ())
+    scorer = evaluation.make_metric(nlp, metric, ignore_type or (), seen)
     if tune_thresholds:
         chosen = thresholds.tune_thresholds(nlp, corpus)
         thresholds.save_thresholds(chosen, Path(pipeline))
@@ -87,7 +90,7 @@ def _show(title: str, scores: dict[str, Any]) -> None:
     ]
     labels = [
         (label, *(f"{100 * row[column]:.1f}" for column in "prf"))
-        for label, row in scores["rel_per_type"].items()
+        for label, row in scores.get("fact_per_type", scores["rel_per_type"]).items()
     ]
     print(title, table(totals, aligns=("l", "r", "l")), sep="\n", end="")
     print(table(labels, header=("", "P", "R", "F"), aligns=("l", "r", "r", "r"), max_col=60))

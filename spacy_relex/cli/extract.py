@@ -38,7 +38,9 @@ class OptionalAddress(TyperCommand):
 def extract(
     pipeline: Pipeline,
     input: Texts,
-    output: Annotated[Path, Argument(help="A .jsonl, .spacy, .csv, .tsv or .graphml file.")],
+    output: Annotated[
+        Path, Argument(help="A .jsonl, .spacy, .pubtator, .csv, .tsv or .graphml file.")
+    ],
     describe: Describe = None,
     model: Model = None,
     given_spans: GivenSpans = False,

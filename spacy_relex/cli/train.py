@@ -37,8 +37,9 @@ def train(
             "--from", help="Start from the ready-made model, `general`, or one trained from it."
         ),
     ] = None,
-    preset: Annotated[
-        str | None, Option(help="The model. By default, the amount of data decides.")
+    preset: Annotated[str | None, Option(help="The model. By default, the corpus decides.")] = None,
+    model: Annotated[
+        str | None, Option(help="Another pretrained model: a Hugging Face name, or a folder.")
     ] = None,
     lang: Annotated[
         str | None, Option(help="The texts' language. By default the base's, or else en.")
@@ -71,6 +72,7 @@ def train(
             given_spans=given_spans,
             start_from=start_from,
             preset=preset,
+            model=model,
             lang=lang,
             folds=folds,
             drop_labels=drop_label or (),

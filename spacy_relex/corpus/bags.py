@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +21,7 @@ from ..doc.record_fields import record_id, record_meta, set_record_fields
 from ..doc.relation import Relation, offsets
 from ..doc.spans import gold_spans, set_spans
 from ..doc.storage import (
+    get_entity_relations,
     get_relations,
     get_unrelated,
     is_complete,
@@ -28,6 +29,7 @@ from ..doc.storage import (
     set_relations,
     set_unrelated,
 )
+from ..facts.entities import identify_entity
 from ..facts.names import entity_key
 from .reader import make_examples, read_words, require_path
 
@@ -111,7 +113,7 @@ def _instances(doc: Doc) -> Iterator[Instance]:
             unrelated += [*combinations(spans, 2), *product(spans, later)]
     tuples: dict[frozenset, tuple[Sequence[Span], list[Relation]]]
     tuples = {frozenset(offsets(args)): (args, []) for args in unrelated}
-    for relation in get_relations(doc):
+    for relation in _on_all_mentions(doc, unrelated):
         tuples.setdefault(frozenset(offsets(relation.args)), (relation.args, []))[1].append(
             relation
         )
@@ -123,6 +125,21 @@ def _instances(doc: Doc) -> Iterator[Instance]:
         yield Instance(
             passage, [span for span in inside if span.end <= passage.end], args, relations
         )
+
+
+def _on_all_mentions(doc: Doc, pairs: Iterable[Sequence[Span]]) -> list[Relation]:
+    """The Doc's relations. Those between entities are put on these pairs of mentions too."""
+    relations = get_relations(doc)
+    if get_entity_relations(doc) is None:
+        return relations
+    labels = defaultdict(list)
+    for each in relations:
+        labels[*map(identify_entity, each.args)].append(each.label)
+    ordered = (args for pair in pairs for args in permutations(pair))
+    further = (
+        Relation(args, label) for args in ordered for label in labels[*map(identify_entity, args)]
+    )
+    return list(dict.fromkeys([*relations, *further]))
 
 
 def _join(instances: Sequence[Instance]) -> Doc:

@@ -10,11 +10,15 @@ from ..util.errors import RelexError, listing
 from ..util.files import check_outputs
 from ..util.streams import progress
 from .docs import make_doc
-from .files import SUFFIXES, write_records
+from .entity_relations import find_unmentioned
+from .files import OUTPUT_SUFFIXES, write_records
 from .formats import read_corpus
 from .record import Record, SpanRecord, count_labels
 from .report import Report
 from .split import split_records
+from .writers import WRITERS
+
+UNMENTIONED = "facts with an entity that has no mention. They are kept, and count as missed"
 
 
 def convert(
@@ -23,6 +27,7 @@ def convert(
     nlp: Language,
     *,
     format: str | None = None,
+    to: str | None = None,
     columns: Mapping[str, str] | None = None,
     drop_labels: Collection[str] = (),
     no_relation: Collection[str] = (),
@@ -32,13 +37,14 @@ def convert(
     dev_share: float = 0.1,
     overwrite: bool = False,
 ) -> dict[Path, list[Record]]:
-    """Convert a corpus to a native file, as `spacy-relex convert` does.
+    """Convert a corpus, as `spacy-relex convert` does.
 
     Args:
         source: A file or folder in any format that we read.
-        output: A `.jsonl` or `.spacy` file.
+        output: A `.jsonl`, `.spacy` or `.pubtator` file.
         nlp: Its tokenizer makes the Docs of a `.spacy` file.
         format: The format's name. By default, the content tells.
+        to: Write this format, "pubtator", whatever the output's name.
         columns: A table's heading for each column that isn't recognised, as in `{"head": "Drug"}`.
         drop_labels: Leave out the relations with these labels.
         no_relation: The labels that mark a pair as unrelated, where the usual ones don't.
@@ -56,7 +62,10 @@ def convert(
         >>> [len(records) for records in parts.values()]
         [5, 1]
     """
-    paths = check_outputs([source], [output, dev], SUFFIXES, overwrite)
+    if to and to.lower() not in WRITERS:
+        raise RelexError(f"--to takes {listing(WRITERS)}, not {to!r}.")
+    suffixes = [path.suffix.lower() for path in (output, dev) if path] if to else OUTPUT_SUFFIXES
+    paths = check_outputs([source], [output, dev], suffixes, overwrite)
     records = prepare_corpus(
         source,
         nlp,
@@ -69,7 +78,7 @@ def convert(
     )
     parts = dict(zip(paths, split_records(records, dev_share) if dev else [records], strict=True))
     for path, part in parts.items():
-        write_records(progress(part, "Writing"), path, nlp)
+        write_records(progress(part, "Writing"), path, nlp, to)
     return parts
 
 
@@ -93,15 +102,16 @@ def prepare_corpus(
             records.append(record)
     _drop(records, drop_labels, report)
     records = merge_rows(records, report)
-    if not any(record.relations for record in records):
+    if not any(record.all_relations for record in records):
         problem = (
             f"{source}: the corpus has no relations, or keeps them in a format that we don't read."
         )
         raise RelexError(" ".join([problem, *report.lines()]))
     for record in records:
+        report.doubtful[UNMENTIONED] += [record.place] * len(find_unmentioned(record))
         if record.annotated_for:
             continue
-        if record.relations or record.unrelated:
+        if record.all_relations or record.unrelated:
             record.complete |= complete
         elif not record.complete:
             report.doubtful["texts whose relations nobody annotated"].append(record.place)
@@ -111,13 +121,13 @@ def prepare_corpus(
 
 
 def _drop(records: Sequence[Record], labels: Collection[str], report: Report) -> None:
-    present = {relation.label for record in records for relation in record.relations}
+    present = set(count_labels(records))
     if unknown := set(labels) - present:
         raise RelexError(f"Can't drop {listing(unknown)}: the labels are {listing(present, 99)}.")
     for record in records if labels else ():
-        for relation in (each for each in record.relations if each.label in labels):
+        for relation in (each for each in record.all_relations if each.label in labels):
             report.left_out[f"relations labelled {relation.label!r}"].append(record.place)
-        record.relations = [each for each in record.relations if each.label not in labels]
+        record.drop_labels(labels)
 
 
 def merge_rows(records: Sequence[Record], report: Report) -> list[Record]:
@@ -125,7 +135,8 @@ def merge_rows(records: Sequence[Record], report: Report) -> list[Record]:
     groups: dict[object, list[Record]] = defaultdict(list)
     for number, each in enumerate(records):
         same = each.text, repr((each.tokens, each.heads, each.meta))
-        groups[number if each.complete or each.annotated_for else same].append(each)
+        is_whole = each.complete or each.annotated_for or each.entity_relations is not None
+        groups[number if is_whole else same].append(each)
     for _, *others in groups.values():
         report.repaired["rows that repeat a text, merged"] += [each.place for each in others]
     return [group[0] if len(group) == 1 else _merge(group) for group in groups.values()]
@@ -154,7 +165,11 @@ def summarise(records: Sequence[Record]) -> str:
     n_spans = sum(len(record.spans) for record in records)
     counts = ", ".join(f"{label} {count}" for label, count in labels.most_common())
     n_negatives = sum(len(record.unrelated) for record in records)
-    negatives = f", {n_negatives} marked as unrelated" if n_negatives else ""
-    return (
-        f"{len(records)} texts, {n_spans} spans, {labels.total()} relations ({counts}){negatives}"
-    )
+    n_unmentioned = sum(len(find_unmentioned(record)) for record in records)
+    between = " between entities" if any(record.entity_relations for record in records) else ""
+    parts = [
+        f"{len(records)} texts, {n_spans} spans, {labels.total()} relations{between} ({counts})",
+        n_negatives and f"{n_negatives} marked as unrelated",
+        n_unmentioned and f"{n_unmentioned} with an entity that has no mention",
+    ]
+    return ", ".join(part for part in parts if part)

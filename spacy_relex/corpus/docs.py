@@ -14,18 +14,29 @@ from ..doc.record_fields import has_own_tokens, record_id, record_meta, set_reco
 from ..doc.relation import Relation
 from ..doc.spans import UNTYPED, find_spans, number_spans, set_spans, with_arguments
 from ..doc.storage import (
+    EntityRelation,
     get_annotated_for,
+    get_entity_relations,
     get_relations,
     get_unrelated,
     is_complete,
     set_annotated_for,
     set_complete,
+    set_entity_relations,
     set_relations,
     set_unrelated,
 )
 from ..util.errors import RelexError
+from .entity_relations import shown_relations
 from .offsets import trim
-from .record import EntityRecord, MentionRecord, Record, RelationRecord, SpanRecord
+from .record import (
+    EntityRecord,
+    EntityRelationRecord,
+    MentionRecord,
+    Record,
+    RelationRecord,
+    SpanRecord,
+)
 
 
 def record_to_doc(record: Record, nlp: Language) -> Doc:
@@ -58,9 +69,11 @@ def record_to_doc(record: Record, nlp: Language) -> Doc:
             time=to_span(each.time) if each.time else None,
             symmetric=bool(each.symmetric),
         )
-        for each in record.relations
+        for each in shown_relations(record)
     )
     set_relations(doc, dict.fromkeys(relations))
+    if (facts := record.entity_relations) is not None:
+        set_entity_relations(doc, dict.fromkeys(EntityRelation(f.args, f.label) for f in facts))
     set_unrelated(doc, ([spans[arg] for arg in args] for args in record.unrelated))
     set_complete(doc, record.complete)
     set_annotated_for(doc, record.annotated_for or ())
@@ -156,6 +169,11 @@ def doc_to_record(doc: Doc, *, spans_key: str | None = None, scores: bool = Fals
     )
     if not spans and find_spans(doc, spans_key) is None and find_spans(doc) is None:
         record.model_fields_set.remove("spans")
+    if (facts := get_entity_relations(doc)) is not None:
+        record.relations = []
+        record.entity_relations = [
+            EntityRelationRecord(args=(head, tail), label=label) for (head, tail), label in facts
+        ]
     return record
 
 

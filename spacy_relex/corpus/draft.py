@@ -7,7 +7,7 @@ from typing import Any
 from ..util.errors import RelexError
 from .labels import NO_RELATION, UNLABELLED, read_label
 from .offsets import PLAIN, OffsetConvention, Range, RawSpan, find_convention, trim, whole_number
-from .record import Record, RelationRecord, SpanRecord
+from .record import EntityRelationRecord, Record, RelationRecord, SpanRecord
 from .report import Report
 from .tokens import Tokens
 from .word_boundaries import cuts_word
@@ -41,6 +41,7 @@ class Draft:
         self.record = Record(text=text, place=place, complete=complete, **fields)
         self.spans: dict[Hashable, DraftSpan] = {}
         self.relations: list[tuple[Sequence[Hashable], Any, str]] = []
+        self.entity_relations: list[tuple[Sequence[str], Any, str]] = []
 
     def add_span(
         self,
@@ -69,6 +70,10 @@ class Draft:
     def add_relation(self, args: Sequence[Hashable], label: Any, place: str | None = None) -> None:
         """Add a relation between the spans with these keys, in role order."""
         self.relations.append((args, label, place or self.record.place))
+
+    def add_entity_relation(self, ids: Sequence[str], label: Any, place: str | None = None) -> None:
+        """Add a fact between two `kb_id`s, to a draft that was made with `entity_relations=[]`."""
+        self.entity_relations.append((ids, label, place or self.record.place))
 
 
 def read_items[Item](
@@ -169,25 +174,43 @@ def _locate(span: DraftSpan, usual: OffsetConvention, report: Report) -> Range |
 
 
 def _finish_relations(draft: Draft, numbers: dict[Hashable, int], report: Report) -> dict[str, Any]:
-    found: dict[tuple[tuple[int, ...], str | None], None] = {}
+    placed = []
     for keys, given, place in draft.relations:
-        if lost := [key for key in keys if key not in numbers]:
-            if NO_RELATION.fullmatch(str(given).strip()):
-                report.left_out["negatives of spans that are missing"].append(place)
-            else:
-                problem = f"a relation names the span {lost[0]!r}, which is missing or empty"
-                report.refuse("relations of spans that are missing", place, problem)
-            continue
+        if not (lost := [key for key in keys if key not in numbers]):
+            placed.append(([numbers[key] for key in keys], given, place))
+        elif NO_RELATION.fullmatch(str(given).strip()):
+            report.left_out["negatives of spans that are missing"].append(place)
+        else:
+            problem = f"a relation names the span {lost[0]!r}, which is missing or empty"
+            report.refuse("relations of spans that are missing", place, problem)
+    found = _distinct_relations(placed, "a span", report)
+    fields: dict[str, Any] = {
+        "relations": [RelationRecord(args=list(args), label=name) for args, name in found if name],
+        "unrelated": [list(args) for args, name in found if not name],
+    }
+    if draft.record.entity_relations is not None:
+        facts = _distinct_relations(draft.entity_relations, "an entity", report)
+        fields["entity_relations"] = [
+            EntityRelationRecord(args=(head, tail), label=name)
+            for (head, tail), name in facts
+            if name
+        ]
+    return fields
+
+
+def _distinct_relations[Arg](
+    relations: Iterable[tuple[Sequence[Arg], Any, str]], kind: str, report: Report
+) -> list[tuple[tuple[Arg, ...], str | None]]:
+    """The arguments and the label of each, which is None for a negative."""
+    found: dict[tuple[tuple[Arg, ...], str | None], None] = {}
+    for listed, given, place in relations:
         if not (name := "" if given is None else str(given).strip()):
             report.repaired[f"relations without a label, called {UNLABELLED!r}"].append(place)
-        label, args = read_label(name or UNLABELLED, [numbers[key] for key in keys])
+        label, args = read_label(name or UNLABELLED, list(listed))
         if len(set(args)) < len(args):
-            report.left_out["relations of a span with itself"].append(place)
+            report.left_out[f"relations of {kind} with itself"].append(place)
         elif (tuple(args), label) in found:
             report.repaired["repeated relations, kept once"].append(place)
         else:
             found[tuple(args), label] = None
-    return {
-        "relations": [RelationRecord(args=list(args), label=name) for args, name in found if name],
-        "unrelated": [list(args) for args, name in found if not name],
-    }
+    return list(found)

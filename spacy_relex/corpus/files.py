@@ -1,4 +1,4 @@
-"""Reading and writing the two native kinds of corpus file, `.jsonl` and `.spacy`."""
+"""Reading the two native kinds of corpus file, `.jsonl` and `.spacy`, and writing a corpus."""
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -20,8 +20,10 @@ from .docs import record_to_doc
 from .record import Record, parse_record
 from .report import Report
 from .word_boundaries import checked
+from .writers import WRITERS
 
 SUFFIXES = (".jsonl", ".spacy")
+OUTPUT_SUFFIXES = (*SUFFIXES, ".pubtator")
 
 
 def read_records(path: Path) -> Iterator[Record]:
@@ -110,8 +112,13 @@ def record_writer(path: Path, nlp: Language) -> Iterator[Callable[[Record], obje
                 yield lambda record: file.write(record.to_line())
 
 
-def write_records(records: Iterable[Record], path: Path, nlp: Language) -> None:
-    """Write a `.jsonl` or `.spacy` file."""
+def write_records(
+    records: Iterable[Record], path: Path, nlp: Language, format: str | None = None
+) -> None:
+    """Write a file in one of the `WRITERS`' formats, or in the one that its suffix names."""
+    if writer := WRITERS.get((format or path.suffix[1:]).lower()):
+        writer(records, path, nlp)
+        return
     with record_writer(path, nlp) as write:
         for record in records:
             write(record)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Sequence
 
 from ..util.errors import RelexError, listing
-from .record import Record
+from .record import Record, RelationRecord, count_labels
 from .report import Report
 
 #: The label of a relation that was drawn without one, or only answered with yes.
@@ -33,7 +33,7 @@ def read_verdict(cell: str) -> bool | None:
     return {"true": True, "yes": True, "false": False, "no": False}.get(cell.lower())
 
 
-def read_label(label: str, args: list[int]) -> tuple[str | None, list[int]]:
+def read_label[Arg](label: str, args: list[Arg]) -> tuple[str | None, list[Arg]]:
     """The label, or None for a negative, and the arguments in role order."""
     if directed := DIRECTED.fullmatch(label):
         label, args = directed[1], args if directed[2] == "1" else args[::-1]
@@ -42,7 +42,7 @@ def read_label(label: str, args: list[int]) -> tuple[str | None, list[int]]:
 
 def find_negative_labels(records: Sequence[Record]) -> set[str]:
     """The labels that answer no, such as 0 or false. Among numbered classes, that is unknown."""
-    labels = {relation.label for record in records for relation in record.relations}
+    labels = set(count_labels(records))
     negative = {label for label in labels if read_verdict(label) is False}
     others = labels - negative
     # "0" means no relation beside "1" or beside named labels, but beside "2" it may be a class.
@@ -50,7 +50,7 @@ def find_negative_labels(records: Sequence[Record]) -> set[str]:
         read_verdict(label) is None and read_number(label) is None for label in others
     )
     if negative and not (is_clear and len({*map(read_number, negative)} - {None}) < 2):
-        place = next(each.place for each in records if each.relations)
+        place = next(each.place for each in records if each.all_relations)
         raise RelexError(
             f"{place}: the labels {listing(labels)} don't show which of them means no relation. "
             "Name it, as in --no-relation 0, or say that none does: --no-relation none."
@@ -60,19 +60,20 @@ def find_negative_labels(records: Sequence[Record]) -> set[str]:
 
 def mark_unrelated(records: Sequence[Record], negative: Collection[str], report: Report) -> None:
     """Turn relations with these labels into unrelated tuples. If all others say yes, name them."""
-    labels = {relation.label for record in records for relation in record.relations}
+    labels = set(count_labels(records))
     if unknown := {label for label in set(negative) - labels if not NO_RELATION.fullmatch(label)}:
         raise RelexError(f"No relation is labelled {listing(unknown)}, only {listing(labels, 99)}.")
     is_yes_or_no = all(map(read_verdict, labels - set(negative)))
     for record in records:
-        for relation in record.relations:
+        for relation in record.all_relations:
             if relation.label in negative:
                 report.repaired[f"labels {relation.label!r}, read as no relation"].append(
                     record.place
                 )
-                record.unrelated = [*record.unrelated, relation.args]
+                if isinstance(relation, RelationRecord):
+                    record.unrelated = [*record.unrelated, relation.args]
             elif is_yes_or_no:
                 what = f"labels {relation.label!r}, called {UNLABELLED!r}"
                 report.repaired[what].append(record.place)
                 relation.label = UNLABELLED
-        record.relations = [each for each in record.relations if each.label not in negative]
+        record.drop_labels(negative)

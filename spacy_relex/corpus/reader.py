@@ -12,6 +12,7 @@ from spacy.training import Example
 from spacy.util import minibatch
 from thinc.types import Ints2d
 
+from ..doc.mentions import copy_mentions
 from ..doc.record_fields import has_own_tokens, mark_sets_thresholds
 from ..doc.spans import UNTYPED, copy_span, find_spans, gold_spans, set_spans
 from ..doc.storage import get_relations, get_unrelated
@@ -145,6 +146,8 @@ def input_doc(reference: Doc, nlp: Language, given_spans: bool) -> Doc:
         doc.from_array(attrs, cast(Ints2d, reference.to_array(attrs)))
     if given_spans:
         pipes = extractors(nlp)
+        if any(getattr(pipe, "relates_entities", False) for pipe in pipes):
+            copy_mentions(reference, doc)
         label = UNTYPED if pipes and pipes[0].predicts_types else None
         for key in {pipe.spans_key for pipe in pipes} or {None}:
             set_spans(

@@ -1,7 +1,7 @@
 """One text with its annotation: a line of the native format."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field, model_validator
@@ -36,6 +36,13 @@ class RelationRecord(BaseModel, coerce_numbers_to_str=True):
     status: Status | None = None
     time: SpanRecord | None = None
     symmetric: bool | None = None
+
+
+class EntityRelationRecord(BaseModel, coerce_numbers_to_str=True):
+    """A fact whose `args` are the `kb_id`s of its head and its tail."""
+
+    args: tuple[str, str]
+    label: str = Field(min_length=1)
 
 
 class MentionRecord(BaseModel):
@@ -73,6 +80,7 @@ class Record(BaseModel):
     tags: list[str] | None = None
     spans: list[SpanRecord] = []
     relations: list[RelationRecord] = []
+    entity_relations: list[EntityRelationRecord] | None = None
     entities: list[EntityRecord] | None = None
     complete: bool = True
     annotated_for: list[str] | None = None
@@ -89,7 +97,9 @@ class Record(BaseModel):
         except UnicodeEncodeError:
             # JSON can hold half of a surrogate pair, which spaCy can't.
             raise ValueError("the text has half of a UTF-16 character") from None
-        if self.model_fields_set.isdisjoint(["relations", "complete"]):
+        if self.entity_relations is not None:
+            self._check_entity_relations()
+        elif self.model_fields_set.isdisjoint(["relations", "complete"]):
             self.complete = False  # Nobody has looked for relations.
         if self.annotated_for:
             self.complete = False
@@ -114,6 +124,13 @@ class Record(BaseModel):
             raise ValueError("`heads` must be token numbers, from 0")
         return self
 
+    def _check_entity_relations(self) -> None:
+        if self.relations:
+            raise ValueError("a text has either `relations` or `entity_relations`, not both")
+        for head, tail in (each.args for each in self.entity_relations or ()):
+            if head == tail:
+                raise ValueError(f"an entity relation names {head!r} twice")
+
     def _check_span(self, start: int, end: int, expected: str | None) -> None:
         if not 0 <= start < end <= len(self.text):
             raise ValueError(
@@ -133,10 +150,22 @@ class Record(BaseModel):
         """Whether `spans` was given. An empty list says there are none; a missing one, nothing."""
         return "spans" in self.model_fields_set
 
+    @property
+    def all_relations(self) -> list[RelationRecord | EntityRelationRecord]:
+        """The relations, whether they are between spans or between entities."""
+        return [*self.relations, *(self.entity_relations or ())]
+
+    def drop_labels(self, labels: Collection[str]) -> None:
+        """Remove the relations that have these labels."""
+        self.relations = [each for each in self.relations if each.label not in labels]
+        if facts := self.entity_relations:
+            self.entity_relations = [each for each in facts if each.label not in labels]
+
     def to_line(self) -> str:
         """The record as a line of JSON, with its line ending."""
         needless = {"complete"} if self.complete else set()
         needless.update(() if self.unrelated else ["unrelated"])
+        needless.update(() if self.entity_relations is None else ["relations"])
         needless.update(() if self.has_spans else ["spans"])
         return self.model_dump_json(exclude=needless, exclude_none=True) + "\n"
 
@@ -154,4 +183,4 @@ def record_batches(records: Iterable[Record]) -> Iterator[list[Record]]:
 
 def count_labels(records: Iterable[Record]) -> Counter[str]:
     """The number of relations of each label."""
-    return Counter(relation.label for record in records for relation in record.relations)
+    return Counter(relation.label for record in records for relation in record.all_relations)

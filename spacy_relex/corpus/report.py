@@ -12,6 +12,7 @@ class Report:
 
     Args:
         skip_bad: Leave out annotation that can't be placed. By default, that stops the conversion.
+        can_skip: Whether the command has the option `--skip-bad`, which its errors then name.
 
     Example:
         >>> report = Report()
@@ -21,8 +22,8 @@ class Report:
         ["Left out 2: relations labelled 'acquired' (train.jsonl:4; train.jsonl:5)"]
     """
 
-    def __init__(self, skip_bad: bool = False) -> None:
-        self.skip_bad = skip_bad
+    def __init__(self, skip_bad: bool = False, *, can_skip: bool = True) -> None:
+        self.skip_bad, self.can_skip = skip_bad, can_skip
         self.repaired: dict[str, list[str]] = defaultdict(list)
         self.doubtful: dict[str, list[str]] = defaultdict(list)
         self.left_out: dict[str, list[str]] = defaultdict(list)
@@ -30,7 +31,8 @@ class Report:
     def refuse(self, what: str, place: str, problem: str) -> None:
         """Stop at bad annotation, or with `skip_bad` note it under `what` as left out."""
         if not self.skip_bad:
-            raise PlacedError(f"{place}: {problem}. Correct it, or leave it out with --skip-bad.")
+            advice = " Correct it, or leave it out with --skip-bad." if self.can_skip else ""
+            raise PlacedError(f"{place}: {problem}.{advice}")
         self.left_out[what].append(place)
 
     @contextmanager

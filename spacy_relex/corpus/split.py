@@ -75,7 +75,7 @@ def assign_folds(records: Sequence[Record], n_folds: int) -> list[int]:
     counts = count_labels(records)
     rarest = dict.fromkeys(groups, (counts.total() + 1, ""))
     for record, group in zip(records, groups, strict=True):
-        for relation in record.relations:
+        for relation in record.all_relations:
             rarest[group] = min(rarest[group], (counts[relation.label], relation.label))
     order = sorted(rarest, key=lambda group: (rarest[group], _shuffle_key(group)))
     folds = {group: number % n_folds for number, group in enumerate(order)}

@@ -1,6 +1,6 @@
 """Texts to annotate, from a text file, Markdown, HTML, a folder, JSON Lines, Parquet or a table."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -11,14 +11,15 @@ from ..util.files import parse_json_line, read_lines, read_numbered_lines, read_
 from ..util.folders import content_suffix, require_files
 from ..util.streams import print_notice
 from . import markup, tables
-from .formats import docbin
+from .formats import docbin, pubtator
 from .record import Record, parse_record
+from .report import Report
 from .source import Source
 from .wrapping import Line, find_wrap_width, join_paragraphs
 
 #: In a folder, each of these files is one text.
 DOCUMENTS = (".txt", *markup.SUFFIXES)
-SHARDS = (".jsonl", ".ndjson", ".parquet")
+SHARDS = (".jsonl", ".ndjson", ".parquet", ".pubtator")
 #: Whether a text file is hard-wrapped is told from this many of its first lines.
 SAMPLE_LINES = 2000
 
@@ -42,8 +43,8 @@ def read_texts(path: Path, outputs: Collection[Path] = ()) -> Iterator[Record]:
     """The texts of a file or folder as records, read as `spacy-relex extract` reads them.
 
     Args:
-        path: A `.txt`, `.md`, `.html`, `.jsonl`, `.spacy`, `.parquet`, `.csv` or `.tsv` file, or
-            a folder.
+        path: A `.txt`, `.md`, `.html`, `.jsonl`, `.spacy`, `.parquet`, `.csv` or `.tsv` file, one
+            in PubTator's format, or a folder.
         outputs: Files in the folder that aren't input.
 
     Example:
@@ -81,7 +82,12 @@ def find_shards(path: Path, outputs: Collection[Path] = ()) -> list[Shard]:
 def open_shard(shard: Shard) -> Iterator[PendingRecord]:
     """The records of a file. Each holds all its data, so a worker needs no access to the file."""
     path, suffix = shard.path, content_suffix(shard.path)
-    if shard.id is not None:
+    if _is_pubtator(source := Source(path)):
+        read = partial(pubtator.read_document, is_annotated=pubtator.has_mentions(source))
+        for lines in pubtator.split_documents(path, Report()):
+            size = sum(len(line) for _, line in lines)
+            yield PendingRecord(lines[0][0], size, partial(read, lines))
+    elif shard.id is not None:
         yield _whole_file(path, shard.id)
     elif suffix == ".txt":
         for number, text in _paragraphs(path):
@@ -103,9 +109,22 @@ def open_shard(shard: Shard) -> Iterator[PendingRecord]:
             yield PendingRecord(row.place, len(row.cells.get("text", "")), partial(_from_row, row))
     else:
         raise RelexError(
-            f"{path}: texts come from .txt, .md, .html, .jsonl, .csv, .tsv, .parquet, .spacy or a "
-            "folder."
+            f"{path}: texts come from .txt, .md, .html, .jsonl, .csv, .tsv, .parquet, .spacy, "
+            ".pubtator or a folder."
         )
+
+
+def brings_entities(shards: Sequence[Shard]) -> bool:
+    """Whether the input is in PubTator's format, with mentions. No recogniser would link them."""
+    sources = (Source(shard.path) for shard in shards[:1])
+    return any(_is_pubtator(source) and pubtator.has_mentions(source) for source in sources)
+
+
+def _is_pubtator(source: Source) -> bool:
+    try:
+        return content_suffix(source.path) in pubtator.SUFFIXES and pubtator.recognise(source)
+    except RelexError:
+        return False  # The file's own reader reports that it can't be opened.
 
 
 def _whole_file(path: Path, name: str) -> PendingRecord:

@@ -58,6 +58,11 @@ def set_clusters(doc: Doc, clusters: Iterable[Cluster], text: str | None = None)
             doc.user_data[key] = f"{prefix}-{number}", name, label, kb_id, is_added
 
 
+def copy_mentions(source: Doc, target: Doc) -> None:
+    """Give a Doc the entities of another with the same text."""
+    target.user_data.update({key: source.user_data[key] for key in entry_keys(source, _MENTION)})
+
+
 def get_mentions(doc: Doc) -> list[Mention]:
     """The stored mentions in text order, each with its entity's label and `kb_id`."""
     keys = entry_keys(doc, _MENTION)

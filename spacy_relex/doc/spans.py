@@ -48,6 +48,11 @@ def gold_spans(doc: Doc, spans_key: str | None = None) -> list[Span]:
     return with_arguments(doc, spans_key, get_relations(doc), get_unrelated(doc))
 
 
+def places_of_spans(doc: Doc) -> set[tuple[int, int]]:
+    """The token ranges of the annotated spans. A mention with several ids counts once."""
+    return {(span.start, span.end) for span in gold_spans(doc)}
+
+
 def with_arguments(
     doc: Doc,
     spans_key: str | None,

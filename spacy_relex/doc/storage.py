@@ -7,7 +7,7 @@ them. Entries in format 1 have no checksum, and only their arguments' text is ch
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 from spacy.util import SimpleFrozenList
@@ -26,6 +26,14 @@ _INCOMPLETE_KEY: Any = ("._.", _INCOMPLETE, 0, 0)
 _ASSIGNED = "relex_assigned"
 #: Format 1 has no such mark. There, a Doc with any of these names has been assigned its relations.
 _FORMAT_1_NAMES = {_RELATIONS, _UNRELATED, _INCOMPLETE, "relex_record"}
+_ENTITY_RELATIONS = "relex_entity_relations"
+
+
+class EntityRelation(NamedTuple):
+    """An annotated fact, which names its entities by `kb_id` and doesn't say where it is stated."""
+
+    ids: tuple[str, ...]
+    label: str
 
 
 def get_relations(doc: Doc) -> list[Relation]:
@@ -49,7 +57,25 @@ def set_relations(doc: Doc, relations: Iterable[Relation]) -> None:
         details = tuple(getattr(relation, name) for name in _DETAILS)
         entries.append((relation.args, relation.time, details))
     _write(doc, _RELATIONS, entries)
+    remove_entries(doc, _ENTITY_RELATIONS)
     _mark_assigned(doc)
+
+
+def get_entity_relations(doc: Doc) -> list[EntityRelation] | None:
+    """The facts of a Doc that was annotated between entities. None for any other Doc.
+
+    Its relations then only show each fact once, on the nearest mentions.
+    """
+    if not (keys := entry_keys(doc, _ENTITY_RELATIONS)):
+        return None
+    return [EntityRelation(tuple(ids), label) for key in keys for ids, label in doc.user_data[key]]
+
+
+def set_entity_relations(doc: Doc, facts: Iterable[EntityRelation] | None) -> None:
+    """Note the annotated facts, if any. Assigning the Doc's relations removes the note."""
+    if facts is not None:
+        key: Any = ("._.", _ENTITY_RELATIONS, 0, 0)
+        doc.user_data[key] = [tuple(fact) for fact in facts]
 
 
 def has_relations(doc: Doc) -> bool:
@@ -127,6 +153,7 @@ def copy_relations(source: Doc, target: Doc, move: Callable[[Span], Span | None]
             if (args := moved(relation.args))
         )
         set_relations(target, copies)
+        set_entity_relations(target, get_entity_relations(source))
         set_unrelated(target, filter(None, map(moved, unrelated)))
         set_complete(target, is_complete(source))
         set_annotated_for(target, get_annotated_for(source))

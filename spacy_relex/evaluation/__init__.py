@@ -7,20 +7,23 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 from spacy.training import Example
 
+from ..corpus.files import read_docs
 from ..corpus.reader import read_examples
+from ..doc.storage import get_entity_relations, get_relations
 from ..pipeline.components import finds_spans, recognisers, require_extractors, symmetric_labels
 from ..pipeline.white_space import pipe_words
 from ..scoring.accuracy import score_accuracy
 from ..scoring.bags import score_bags
 from ..scoring.entities import score_entities
+from ..scoring.facts import name_facts, score_facts
 from ..scoring.intervals import f_interval
 from ..scoring.joint import score_joint
 from ..scoring.relations import score_extractor, score_relations
 from ..scoring.semeval import score_semeval
 from ..util.errors import RelexError, listing
-from ..util.streams import progress
+from ..util.streams import print_notice, progress
 
-METRICS = ("micro", "semeval", "bags", "joint", "accuracy")
+METRICS = ("micro", "facts", "semeval", "bags", "joint", "accuracy")
 
 
 class Predictions(NamedTuple):
@@ -31,15 +34,21 @@ class Predictions(NamedTuple):
 
 
 def evaluate(
-    nlp: Language, corpus: Path, metric: str = "micro", ignore_types: Collection[str] = ()
+    nlp: Language,
+    corpus: Path,
+    metric: str = "micro",
+    ignore_types: Collection[str] = (),
+    *,
+    seen: Path | None = None,
 ) -> dict[str, Any]:
     """Score a pipeline on a corpus, as `spacy-relex evaluate` does.
 
     Args:
         nlp: A pipeline with an extractor.
         corpus: A `.jsonl` or `.spacy` file, or a folder of them.
-        metric: "micro", or a further one: "semeval", "bags", "joint" or "accuracy".
+        metric: "micro", or a further one: "facts", "semeval", "bags", "joint" or "accuracy".
         ignore_types: Entity types to leave out of the metric "joint".
+        seen: The training corpus. The metric "facts" then scores without its facts too.
 
     Returns:
         The scores on gold spans. With a recogniser, those from raw text are under "end_to_end". An
@@ -50,21 +59,26 @@ def evaluate(
         >>> scores["rel_micro_f"], scores["end_to_end"]["rel_strict_f"]
         (1.0, 1.0)
     """
-    return make_metric(nlp, metric, ignore_types)(predict_both_ways(nlp, corpus))
+    return make_metric(nlp, metric, ignore_types, seen)(predict_both_ways(nlp, corpus))
 
 
 def make_metric(
-    nlp: Language, metric: str, ignore_types: Collection[str]
+    nlp: Language, metric: str, ignore_types: Collection[str], seen: Path | None = None
 ) -> Callable[[Predictions], dict[str, Any]]:
     """A function that scores the pipeline's predictions. An unknown metric is refused at once."""
     if metric not in METRICS:
         raise RelexError(f"There is no metric {metric!r}. The metrics are {listing(METRICS)}.")
     pipes, symmetric = require_extractors(nlp), symmetric_labels(nlp)
+    if seen and metric != "facts":
+        raise RelexError("--seen needs --metric facts.")
+    seen_facts = name_facts(read_docs(seen, nlp), symmetric) if seen else None
 
     def score(examples: list[Example], *, is_raw: bool) -> dict[str, Any]:
         scores = score_extractor(examples, extractors=pipes, symmetric=symmetric)
         scores["rel_micro_f_interval"] = f_interval(examples, symmetric=symmetric)
         match metric:
+            case "facts":
+                scores |= score_facts(examples, symmetric=symmetric, seen=seen_facts)
             case "semeval":
                 scores |= score_semeval(examples)
             case "bags":
@@ -104,7 +118,20 @@ def predict(nlp: Language, corpus: Path) -> list[Example]:
     examples = list(
         progress(read_examples(corpus, nlp, given_spans=not finds_spans(nlp)), "Reading")
     )
+    _report_unmentioned(corpus, examples)
     docs = progress(
         pipe_words(nlp, (example.predicted for example in examples)), "Scoring", len(examples)
     )
     return [Example(doc, example.reference) for doc, example in zip(docs, examples, strict=True)]
+
+
+def _report_unmentioned(corpus: Path, examples: list[Example]) -> None:
+    n_unmentioned = sum(
+        len(facts) - len(get_relations(each.reference))
+        for each in examples
+        if (facts := get_entity_relations(each.reference))
+    )
+    if n_unmentioned:
+        print_notice(
+            f"{corpus}: {n_unmentioned} facts have an entity with no mention, and count as missed."
+        )

@@ -10,7 +10,7 @@ from spacy.language import Language
 from ..corpus import files
 from ..corpus.files import read_records, write_records
 from ..corpus.record import Record, record_batches
-from ..corpus.texts import find_shards
+from ..corpus.texts import brings_entities, find_shards
 from ..doc.relation import FACTUAL
 from ..facts import Fact, merge_statements
 from ..facts.statements import parse_statement
@@ -40,6 +40,7 @@ from .processes import run_locally
 RESULTS = {
     ".jsonl": to_line,
     ".spacy": to_line,
+    ".pubtator": to_line,
     ".csv": to_row_lines,
     ".tsv": to_row_lines,
     ".graphml": to_statement_line,
@@ -89,10 +90,11 @@ def extract_file(
     Args:
         pipeline: A pipeline's folder, or its package's name.
         source: The texts.
-        output: A `.jsonl`, `.spacy`, `.csv`, `.tsv` or `.graphml` file.
+        output: A `.jsonl`, `.spacy`, `.pubtator`, `.csv`, `.tsv` or `.graphml` file.
         describe: For a pipeline without an extractor, the descriptions that `load` takes.
         model: Another entailment model than the default, to read them.
-        given_spans: Use the input's spans, although the pipeline can find its own.
+        given_spans: Use the input's spans, although the pipeline can find its own. Those in
+            PubTator's format are always used.
         n_process: The number of processes.
         ray: The address of a Ray cluster, or "local" to start one.
         resume: Go on where a run that was cut off has stopped.
@@ -113,6 +115,7 @@ def extract_file(
     if journal.is_unfinished and not (resume or overwrite):
         raise RelexError(f"{journal.lines} is unfinished. Go on with --resume, or use --force.")
     shards = find_shards(source, journal.files)
+    given_spans = given_spans or brings_entities(shards)
     pipeline_files = []
     if Path(pipeline).is_dir():
         pipeline = str(Path(pipeline).resolve())
@@ -165,8 +168,10 @@ def extract_facts(
         >>> sorted(fact.names for fact in extract_facts(nlp, Path("texts.txt")))
         [('Ada Byron', 'Acme'), ('Bob', 'Initech')]
     """
+    shards = find_shards(source, outputs)
+    given_spans = given_spans or brings_entities(shards)
     annotator = Annotator(nlp, given_spans, to_statements, default_ids=True)
-    chunks = read_chunks(find_shards(source, outputs))
+    chunks = read_chunks(shards)
     results = _reported(run_locally(annotator, chunks, n_process), on_failure)
     texts = (statements for done in results for statements in done.results)
     return merge_statements(texts, symmetric_labels(nlp), statuses=statuses, aliases=aliases)
@@ -244,7 +249,7 @@ def _publish(lines: Path, output: Path, nlp: Language) -> None:
     if suffix == ".jsonl":
         with reading(output):
             lines.replace(output)
-    elif suffix == ".spacy":
+    elif suffix in files.OUTPUT_SUFFIXES:
         write_records(read_records(lines), output, nlp)
     elif suffix == ".graphml":
         texts = (map(parse_statement, item["statements"]) for item in items)

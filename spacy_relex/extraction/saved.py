@@ -52,12 +52,12 @@ def _read_statements(source: Path, outputs: Collection[Path]) -> Iterator[list[S
 
 def _to_statements(record: Record, number: int, nlp: Language) -> list[Statement]:
     with at(record.place):
-        if "relations" not in record.model_fields_set:
+        if "relations" not in record.model_fields_set and record.entity_relations is None:
             raise RelexError(
                 "this is a bare text, not the .jsonl or .spacy output of `extract`. To find its "
                 "relations, name a pipeline before the input."
             )
-        if not record.relations:
+        if not record.all_relations:
             return []
         return find_statements(
             record_to_doc(record, nlp), number if record.id is None else record.id

@@ -67,11 +67,26 @@ class EntityIndex:
             for span in spans:
                 self._owners.setdefault((span.start, span.end), entity)
                 self._owners[span.start, span.end, span.label] = entity
+                self._owners[span.start, span.end, span.label, span.kb_id] = entity
 
     def __call__(self, span: Span) -> Entity | None:
-        """The entity of a mention. Where two have the same tokens, the span's label decides."""
-        place = span.start, span.end
-        return self._owners.get((*place, span.label)) or self._owners.get(place)
+        """The entity of a mention. Where two have the same tokens, its label and id decide."""
+        key = span.start, span.end, span.label, span.kb_id
+        return next(filter(None, (self._owners.get(key[:size]) for size in (4, 3, 2))), None)
+
+
+def identify_entity(span: Span) -> str:
+    """What all mentions of one entity in a Doc share. For a linked entity, that is its `kb_id`."""
+    if kb_id := kb_id_of(span):
+        return kb_id
+    if mention := find_mention(span):
+        return mention.referent.kb_id or mention.referent.id
+    return repr(_name_and_type(span))
+
+
+def is_linked(span: Span) -> bool:
+    """Whether a mention's entity has a `kb_id`, without which no annotated fact can name it."""
+    return bool(kb_id_of(span) or ((mention := find_mention(span)) and mention.referent.kb_id))
 
 
 def get_entities(doc: Doc) -> list[Entity]:

@@ -9,15 +9,14 @@ from spacy.training import Example
 from spacy.util import minibatch
 
 from ..candidates.builder import CandidateBuilder
+from ..candidates.document import MAX_DISTANCE, MAX_TOKENS, DocumentCandidateBuilder
 from ..candidates.gold import GoldAnnotation, make_training_batch
 from ..candidates.learning import learn_schema
 from ..candidates.rules import RelationStats, RuleOverrides, Rules
-from ..corpus.docs import make_doc as make_doc
 from ..corpus.files import to_docs
-from ..corpus.labels import NO_RELATION as NO_RELATION
 from ..corpus.record import Record
-from ..doc.spans import OVERLAPPING
-from ..util.errors import listing as listing
+from ..doc.spans import places_of_spans
+from ..util.errors import listing
 from .findings import (
     Finding,
     find_conflicts,
@@ -25,6 +24,7 @@ from .findings import (
     find_label_problems,
     find_misaligned,
 )
+from .symmetry import find_symmetric
 
 
 @dataclass
@@ -34,6 +34,10 @@ class Inspection:
     Attributes:
         relation_stats: The label, entity types, number of sentences and distance of each relation.
         rules: The candidate rules that training would learn by default.
+        reach: Which tuples those rules make candidates, in words.
+        symmetric: The labels between entities that are listed both ways, or in no order.
+        is_between_entities: Whether the corpus lists facts between entities. The rules and the
+            candidates are then those of the document model.
         n_missed: How many relations lie outside those.
         n_candidates: The number of candidates whose answer is known.
         n_positive: How many of those have a relation.
@@ -48,6 +52,9 @@ class Inspection:
 
     relation_stats: Sequence[RelationStats]
     rules: Rules
+    reach: str
+    symmetric: list[str]
+    is_between_entities: bool
     n_missed: int
     n_candidates: int
     n_positive: int
@@ -75,23 +82,28 @@ def inspect(records: Sequence[Record], nlp: Language, dev: Sequence[Record] = ()
     """
     docs = list(to_docs(records, nlp))
     annotations = [GoldAnnotation(Example(doc, doc), None) for doc in docs]
+    is_between_entities = any(record.entity_relations for record in records)
+    symmetric = find_symmetric(records)
+    for_documents = {"max_tokens": MAX_TOKENS, "max_distance": MAX_DISTANCE}
     found = learn_schema(
         annotations,
         labels=(),
-        symmetric=(),
+        symmetric=symmetric,
         entity_labels={},
-        overrides=RuleOverrides({}),
+        overrides=RuleOverrides(for_documents if is_between_entities else {}),
         predicts_types=False,
+        relates_entities=is_between_entities,
     )
+    builder = (DocumentCandidateBuilder if is_between_entities else CandidateBuilder)(found.schema)
     places = {id(doc): record.place for doc, record in zip(docs, records, strict=True)}
     missed, n_candidates, n_positive, n_readings = [], 0, 0, 0
     for group in minibatch((each for each in annotations if len(each.doc)), 64):
-        batch = make_training_batch(group, CandidateBuilder(found.schema))
+        batch = make_training_batch(group, builder)
         missed += [places[id(relation.args[0].doc)] for relation in batch.missed]
         n_candidates += len(batch.classes)
         n_readings += int(batch.candidates.allowed.sum())
         n_positive += int(batch.classes.any(axis=1).sum())
-    overlapping = [places[id(doc)] for doc in docs if OVERLAPPING in doc.spans]
+    overlapping = [places[id(doc)] for doc in docs if len(places_of_spans(doc)) > len(doc.ents)]
     findings = [
         Finding(
             f"{len(missed)} relations lie outside the candidate rules, and can't be found.",
@@ -112,10 +124,20 @@ def inspect(records: Sequence[Record], nlp: Language, dev: Sequence[Record] = ()
     if n_positive == n_candidates:
         advice = 'Add texts whose spans have no relation, or list such pairs under "unrelated".'
         findings.append(Finding("No pair is a negative, so a model would accept them all.", advice))
+    if symmetric:
+        advice = (
+            "`train` takes them to be symmetric, unless their descriptions say `symmetric: false`. "
+            "In a config of your own, list them under `symmetric`."
+        )
+        problem = f"The pairs of {listing(symmetric)} are listed both ways, or in no order."
+        findings.append(Finding(problem, advice))
     findings += [*find_label_problems(records, dev), *find_dev_problems(records, dev)]
     return Inspection(
         relation_stats=found.relation_stats,
         rules=found.schema.rules,
+        reach=builder.describe().splitlines()[0],
+        symmetric=symmetric,
+        is_between_entities=is_between_entities,
         n_missed=len(missed),
         n_candidates=n_candidates,
         n_positive=n_positive,

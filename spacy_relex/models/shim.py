@@ -29,6 +29,8 @@ class RelationShim(Shim):
 
     #: Whether training may run two Docs together, as if a sentence boundary had been missed.
     reads_joined_docs = True
+    #: Whether the model scores pairs of entities, each from all its mentions.
+    relates_entities = False
 
     @property
     def multi_label(self) -> bool:

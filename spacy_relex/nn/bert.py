@@ -11,7 +11,6 @@ from .ranges import length_chunks, unroll
 
 #: The most word pieces in one pass. More no longer fit a CPU's cache.
 CHUNK_PIECES = 1024
-NORM_EPSILON = 1e-12
 
 
 class BertSizes(NamedTuple):
@@ -23,6 +22,7 @@ class BertSizes(NamedTuple):
     n_heads: int
     width: int
     inner_width: int
+    norm_epsilon: float = 1e-12
 
 
 class BertLayer(nn.Module):
@@ -33,10 +33,10 @@ class BertLayer(nn.Module):
         self.n_heads = sizes.n_heads
         self.query_key_value = nn.Linear(sizes.width, 3 * sizes.width)
         self.attention_output = nn.Linear(sizes.width, sizes.width)
-        self.attention_norm = nn.LayerNorm(sizes.width, NORM_EPSILON)
+        self.attention_norm = nn.LayerNorm(sizes.width, sizes.norm_epsilon)
         self.inner = nn.Linear(sizes.width, sizes.inner_width)
         self.output = nn.Linear(sizes.inner_width, sizes.width)
-        self.output_norm = nn.LayerNorm(sizes.width, NORM_EPSILON)
+        self.output_norm = nn.LayerNorm(sizes.width, sizes.norm_epsilon)
         self.dropout = Dropout()
 
     def forward(self, states: Tensor, is_piece: Tensor) -> Tensor:
@@ -65,28 +65,36 @@ class Bert(nn.Module):
         # The table of word pieces is half of the weights, and gains nothing from training.
         self.pieces = nn.Parameter(torch.zeros(sizes.n_pieces, sizes.width), requires_grad=False)
         self.positions = nn.Parameter(torch.zeros(sizes.n_positions, sizes.width))
-        self.norm = nn.LayerNorm(sizes.width, NORM_EPSILON)
+        self.norm = nn.LayerNorm(sizes.width, sizes.norm_epsilon)
         self.layers = nn.ModuleList(BertLayer(sizes) for _ in range(sizes.n_layers))
         self.dropout = Dropout()
 
-    def forward(self, ids: Tensor, marks: Tensor, windows: Tensor) -> Tensor:
+    def forward(self, ids: Tensor, marks: Tensor | float, windows: Tensor) -> Tensor:
         """The vector of each piece. -> (pieces, width)
 
         Args:
             ids: (pieces,) The pieces' ids.
             marks: (pieces, width) What is added to their embeddings.
-            windows: (windows, 2) Ranges that cover the pieces and don't overlap.
+            windows: (windows, 2) Ranges that cover the pieces, in order, and don't overlap.
         """
+        return self.run_layers(self.embed(ids, marks, windows), windows, slice(None))
+
+    def embed(self, ids: Tensor, marks: Tensor | float, windows: Tensor) -> Tensor:
+        """The input of the lowest layer. -> (pieces, width)"""
+        places, owners = unroll(windows)
+        positions = (places - windows[owners, 0]).clamp(max=len(self.positions) - 1)
+        states = self.pieces[ids] + functional.embedding(positions, self.positions)
+        return self.dropout(self.norm(states + marks))
+
+    def run_layers(self, inputs: Tensor, windows: Tensor, layers: slice) -> Tensor:
+        """Pass the windows through some of the layers. (pieces, width) -> (pieces, width)"""
         lengths, order = (windows[:, 1] - windows[:, 0]).sort(descending=True)
-        encoded = torch.zeros_like(marks)
+        encoded = torch.zeros_like(inputs)
         for rows, length in length_chunks(lengths.tolist(), CHUNK_PIECES):
-            chunk = windows[order[rows]]
-            places, owners = unroll(chunk)
-            positions = (places - chunk[owners, 0]).clamp(max=len(self.positions) - 1)
-            states = self.pieces[ids[places]] + functional.embedding(positions, self.positions)
-            states = self.dropout(self.norm(states + marks[places]))
-            is_piece = torch.arange(length, device=ids.device) < lengths[rows, None]
-            for layer in self.layers:
+            places = unroll(windows[order[rows]])[0]
+            states = inputs.index_select(0, places)
+            is_piece = torch.arange(length, device=inputs.device) < lengths[rows, None]
+            for layer in list(self.layers)[layers]:
                 states = layer(states, is_piece)
             encoded.index_copy_(0, places, states)
         return encoded

@@ -6,6 +6,7 @@ from pathlib import Path
 from spacy.tokens import Doc
 
 from ..corpus.docs import doc_to_record
+from ..corpus.entity_relations import shown_relations
 from ..corpus.record import Record, RelationRecord
 from ..doc.relation import FACTUAL
 from ..util.files import writing
@@ -50,7 +51,7 @@ def figures(texts: Iterable[Doc | Record], spans_key: str | None = None) -> Iter
     """An HTML figure for each text, with its id as the caption."""
     for each in texts:
         record = doc_to_record(each, spans_key=spans_key) if isinstance(each, Doc) else each
-        arcs = [_to_arc(relation, record.text) for relation in record.relations]
+        arcs = [_to_arc(relation, record.text) for relation in shown_relations(record)]
         yield figure(draw(record.text, record.spans, arcs), record.id)
 
 

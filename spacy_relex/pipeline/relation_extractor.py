@@ -17,6 +17,7 @@ from ..candidates.augment import draw_labels, draw_wrong_spans, join_at_random
 from ..candidates.batch import Candidates, ScoredCandidates
 from ..candidates.builder import CandidateBuilder
 from ..candidates.decisions import check_threshold
+from ..candidates.document import DocumentCandidateBuilder
 from ..candidates.gold import GoldAnnotation, make_training_batch
 from ..candidates.joint import JointCandidateBuilder
 from ..candidates.learning import NO_RELATIONS, CorpusStats, learn_schema, require_negatives
@@ -123,7 +124,11 @@ class RelationExtractor(BaseExtractor, TrainablePipe):
                 f"The component {self.name!r} is untrained. Train it with `spacy train`, or take "
                 "a trained one: nlp.add_pipe('relation_extractor', source=spacy.load(...))."
             )
-        kind = JointCandidateBuilder if self.schema.predicts_types else CandidateBuilder
+        kind = CandidateBuilder
+        if self.schema.predicts_types:
+            kind = JointCandidateBuilder
+        elif self.schema.relates_entities:
+            kind = DocumentCandidateBuilder
         return kind(
             self.schema,
             spans_key=self.spans_key,
@@ -136,6 +141,11 @@ class RelationExtractor(BaseExtractor, TrainablePipe):
     def predicts_types(self) -> bool:
         """Whether the model sets the spans' entity types too."""
         return self.model.attrs["predicts_types"]
+
+    @property
+    def relates_entities(self) -> bool:
+        """Whether the model scores pairs of entities, each from all its mentions."""
+        return get_shim(self.model).relates_entities
 
     @property
     def span_setup(self) -> Setup:
@@ -253,7 +263,7 @@ class RelationExtractor(BaseExtractor, TrainablePipe):
                 self._known_misses = None
                 warnings.warn(
                     f"{self.name} can't learn {relation} and others like it, which lie outside "
-                    f"its candidate rules: {self.builder.schema.rules.describe()}\nWiden them "
+                    f"its candidate rules: {self.builder.describe()}\nWiden them "
                     f"under [components.{self.name}.candidates].",
                     stacklevel=3,
                 )
@@ -301,6 +311,7 @@ class RelationExtractor(BaseExtractor, TrainablePipe):
             entity_labels=self.entity_labels,
             overrides=self.overrides,
             predicts_types=self.predicts_types,
+            relates_entities=self.relates_entities,
         )
         # Users list the labels when initialisation sees only a sample. The rest may have negatives.
         if not (self.assume_related or labels or self._added_labels):
@@ -321,7 +332,7 @@ class RelationExtractor(BaseExtractor, TrainablePipe):
         total = len(stats.relation_stats)
         kept, share = f"{total - n_missed} of {total} gold relations", 1 - n_missed / max(total, 1)
         msg.info(f"{self.name}: the candidates keep {kept} ({share:.1%})")
-        print(stats.schema.rules.describe())
+        print(self.builder.describe())
         if stats.n_extra_labels and not (self.bags or get_shim(self.model).multi_label):
             msg.warn(
                 f"{self.name} can't learn {stats.n_extra_labels} relations that share their "
@@ -345,6 +356,11 @@ class RelationExtractor(BaseExtractor, TrainablePipe):
             )
         if self.bags and schema.predicts_types:
             raise RelexError("A model that predicts entity types can't train on bags.")
+        if schema.relates_entities and (self.bags or self.suggester is not suggest_nearby):
+            raise RelexError(
+                "The document model pools each entity's mentions and pairs the entities by itself. "
+                "It takes neither `bags` nor a `suggester`."
+            )
         self.schema = schema
         rules, nlp = schema.rules, self.find_host()
         if self.suggester is not suggest_nearby:

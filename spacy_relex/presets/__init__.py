@@ -22,6 +22,7 @@ PRESETS = {
     "joint_crf": ["base", "joint_crf"],
     "transformer": ["base", "transformer"],
     "compact": ["base", "compact"],
+    "document": ["base", "document"],
     "entailment": ["base", "entailment"],
 }
 #: The pretrained models for other languages than English.
@@ -29,6 +30,7 @@ MULTILINGUAL = {
     "transformer": "FacebookAI/xlm-roberta-base",
     "entailment": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
 }
+SMALL_MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 def make_config(
@@ -85,6 +87,8 @@ def make_config(
         config["paths"].update(
             {key: MULTILINGUAL[key] for key in MULTILINGUAL if key in config["paths"]}
         )
+        if preset == "document":
+            extractor(config)["model"]["name"] = SMALL_MULTILINGUAL_ENCODER
     if train_ner or base:
         extractor(config)["wrong_spans"] = 0.05
     if bags or preset == "pcnn_bags":

@@ -9,7 +9,7 @@ import spacy
 from thinc.api import Config
 
 from ..corpus.files import read_docs
-from ..doc.spans import gold_spans
+from ..doc.spans import places_of_spans
 from .layers import add_component, extractor, read_layer
 
 #: spaCy's recognisers sum their loss over a batch, and the extractor takes the mean. Unscaled,
@@ -27,16 +27,19 @@ def add_recogniser(config: Config, corpus: Path | None) -> None:
 
     A transformer is shared with the extractor. Beside an entailment model, the recogniser gets one
     of its own, as it does beside the compact model if the extra is installed. Otherwise it has its
-    own small CNN, and the extractor can be sourced into another pipeline.
+    own small CNN. With an encoder of its own, the extractor can be sourced into another pipeline.
     """
     docs = list(read_docs(corpus, spacy.blank(config["nlp"]["lang"]))) if corpus else []
-    lengths = [len(span) for doc in docs for span in gold_spans(doc)]
+    lengths = [end - start for doc in docs for start, end in places_of_spans(doc)]
     n_flat = sum(len(doc.ents) for doc in docs)
     name = "spancat" if n_flat < (1 - FEW_OVERLAPS) * len(lengths) else "ner"
     model = extractor(config)["model"]
     listener = None
     is_compact = model["@architectures"] == "spacy-relex.Compact.v1"
-    if "tok2vec" not in model and not (is_compact and find_spec("spacy_transformers") is None):
+    keeps_cnn = model["@architectures"] == "spacy-relex.Document.v1" or (
+        is_compact and find_spec("spacy_transformers") is None
+    )
+    if "tok2vec" not in model and not keeps_cnn:
         name = "entity_tagger" if name == "ner" else name
         config["paths"]["transformer"] = QUICK_ENCODER
         tok2vec = extractor(read_layer("transformer"))["model"]["tok2vec"]

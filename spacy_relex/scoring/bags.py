@@ -10,9 +10,10 @@ from spacy.training import Example
 from ..candidates.protocols import Extractor
 from ..doc.relation import offsets
 from ..doc.spans import gold_spans
-from ..doc.storage import get_relations
+from ..doc.storage import get_entity_relations, get_relations
 from ..facts.names import entity_key, fact_key
-from .relations import make_annotated_test, score_relations
+from .matching import make_annotated_test
+from .relations import score_relations
 
 CUTS = (100, 200, 300)
 
@@ -30,6 +31,8 @@ def rank_facts(
         for example in examples
         for relation in get_relations(example.reference)
     }
+    facts = (fact for each in examples for fact in get_entity_relations(each.reference) or ())
+    true |= {fact_key(label, ids, symmetric) for ids, label in facts}
     scores = defaultdict(list)
     for extractor in extractors:
         found = extractor.score_candidates(example.predicted for example in examples)

@@ -6,8 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 from spacy.training import Example
 
-from ..doc.storage import get_relations
-from .relations import relation_key, scorable_predictions
+from .matching import match_examples
 
 N_RESAMPLES = 2000
 #: With fewer texts than this, the relations of each first argument are drawn, not whole texts.
@@ -19,6 +18,7 @@ def f_interval(
     *,
     symmetric: Collection[str] = (),
     types: Mapping[str, str] | None = None,
+    by_entity: bool = False,
 ) -> list[float]:
     """The 95% bootstrap interval of the `rel_micro_f` that `score_relations` gives.
 
@@ -26,11 +26,8 @@ def f_interval(
     """
     # For each unit: twice its right relations, and its found and gold ones. F1 is their ratio.
     units: dict[object, list[int]] = defaultdict(lambda: [0, 0])
-    for number, example in enumerate(examples):
-        gold, found = (
-            {relation_key(relation, symmetric, types) for relation in side}
-            for side in (get_relations(example.reference), scorable_predictions(example))
-        )
+    for number, each in enumerate(match_examples(examples, symmetric, types, by_entity=by_entity)):
+        gold, found = each.gold, each.found
         for key in [*gold, *found]:
             unit = units[number if len(examples) >= FEW_TEXTS else (number, key[1][0])]
             unit[1] += 1

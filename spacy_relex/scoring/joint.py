@@ -13,7 +13,7 @@ from spacy.training import Example
 from ..candidates.protocols import Extractor
 from ..doc.storage import get_relations
 from .entities import typed_spans
-from .relations import scorable_predictions
+from .matching import scorable_predictions
 
 #: An entity or a relation: its label and its spans.
 Item = tuple[str, Sequence[Span]]

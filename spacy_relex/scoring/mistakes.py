@@ -7,8 +7,7 @@ from typing import Literal, NamedTuple
 from spacy.training import Example
 
 from ..doc.relation import Relation, offsets
-from ..doc.storage import get_relations
-from .relations import relation_key, scorable_predictions
+from .matching import Matcher
 
 Kind = Literal["missed", "missed entity", "spurious", "reversed", "wrong label"]
 
@@ -26,15 +25,15 @@ def find_mistakes(example: Example, symmetric: Collection[str] = ()) -> Iterator
 
     A relation is a "missed entity" if the recogniser didn't find one of its arguments exactly.
     """
-    gold, predicted = (
-        {relation_key(relation, symmetric): relation for relation in side}
-        for side in (get_relations(example.reference), scorable_predictions(example))
-    )
+    matcher = Matcher(example.predicted, example.reference, symmetric)
     missed: dict[frozenset, list[Relation]] = {}
-    for relation in (gold[key] for key in gold if key not in predicted):
-        missed.setdefault(frozenset(offsets(relation.args)), []).append(relation)
-    for wrong in (predicted[key] for key in predicted if key not in gold):
-        if rivals := missed.get(frozenset(offsets(wrong.args))):
+    for key, relation in matcher.gold.items():
+        if relation and key not in matcher.found:
+            missed.setdefault(frozenset(key[1]), []).append(relation)
+    for key, wrong in matcher.found.items():
+        if key in matcher.gold:
+            continue
+        if rivals := missed.get(frozenset(key[1])):
             rivals.sort(key=lambda rival: rival.label == wrong.label)
             true = rivals.pop()
             yield Mistake("reversed" if true.label == wrong.label else "wrong label", true, wrong)
@@ -42,6 +41,6 @@ def find_mistakes(example: Example, symmetric: Collection[str] = ()) -> Iterator
             yield Mistake("spurious", None, wrong)
     doc = example.predicted
     found = set(offsets([*doc.ents, *chain(*doc.spans.values())]))
-    for places, relations in missed.items():
-        kind: Kind = "missed" if places <= found else "missed entity"
-        yield from (Mistake(kind, relation, None) for relation in relations)
+    for relation in chain(*missed.values()):
+        kind: Kind = "missed" if found.issuperset(offsets(relation.args)) else "missed entity"
+        yield Mistake(kind, relation, None)

@@ -9,7 +9,7 @@ from spacy.training import Example
 
 from ..doc.relation import Relation, offsets
 from ..doc.storage import get_relations
-from .relations import scorable_predictions
+from .matching import scorable_predictions
 
 #: A relation's family and its direction. A pair without a relation has no answer.
 Answer = tuple[str, Hashable]

@@ -12,9 +12,7 @@ from ..candidates.batch import ScoredCandidates
 from ..candidates.decisions import accept
 from ..candidates.schema import Schema
 from ..doc.layout import Bools
-from ..doc.relation import offsets
-from ..doc.storage import get_relations
-from .relations import make_annotated_test, relation_key
+from .matching import Key, Matcher
 
 #: A model that has seen few positives gives even true relations very low scores.
 THRESHOLDS = [0.001, 0.002, 0.005, *(number / 100 for number in range(1, 100))]
@@ -39,26 +37,30 @@ def collect_scores(
     scored: ScoredCandidates | None, references: Mapping[Doc, Doc], schema: Schema
 ) -> DevScores:
     """Line up a batch's scores with the gold data. `references` has each Doc's annotated twin."""
-    gold = {
-        doc: {relation_key(each, schema.symmetric) for each in get_relations(reference)}
-        for doc, reference in references.items()
-    }
-    n_gold = Counter(key[0] for keys in gold.values() for key in keys if key[0] in schema.labels)
+    matchers = {doc: Matcher(doc, twin, schema.symmetric) for doc, twin in references.items()}
+    labels = (label for each in matchers.values() for label, _ in each.gold)
+    n_gold = Counter(label for label in labels if label in schema.labels)
     if scored is None:
         empty = np.zeros((0, len(schema.classes)), bool)
         return DevScores(empty.astype(np.float32), empty, empty, empty, n_gold)
     candidates = scored.candidates
-    is_annotated = {doc: make_annotated_test(reference) for doc, reference in references.items()}
-    known, is_right = np.zeros_like(candidates.allowed), np.zeros_like(candidates.allowed)
-    for row, args in enumerate(candidates.args.tolist()):
-        spans = [candidates.layout.spans[arg] for arg in args]
-        doc, places = spans[0].doc, offsets(spans)
+    spans = candidates.layout.spans
+    names = [matchers[span.doc].identify(span) for span in spans]
+    # Several pairs of mentions may state one fact, which counts once, by the best of them.
+    best: dict[tuple[Matcher, Key], tuple[int, int]] = {}
+    for row, numbers in enumerate(candidates.args.tolist()):
+        args = [spans[number] for number in numbers]
+        matcher = matchers[args[0].doc]
         for column in np.flatnonzero(candidates.allowed[row]).tolist():
             label, order = schema.classes[column]
-            roles = [places[at] for at in order]
-            key = label, tuple(sorted(roles) if label in schema.symmetric else roles)
-            known[row, column] = is_annotated[doc](spans, label)
-            is_right[row, column] = key in gold[doc]
+            roles = [names[numbers[at]] for at in order]
+            if matcher.is_known(args, roles, label):
+                rival = best.setdefault(key := (matcher, matcher.key(label, roles)), (row, column))
+                if scored.scores[row, column] > scored.scores[rival]:
+                    best[key] = row, column
+    known, is_right = np.zeros_like(candidates.allowed), np.zeros_like(candidates.allowed)
+    for (matcher, relation), cell in best.items():
+        known[cell], is_right[cell] = True, relation in matcher.gold
     rows = known.any(axis=1)
     return DevScores(
         scores=scored.scores[rows],

@@ -3,31 +3,25 @@
 import shutil
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import srsly
 
 from ..corpus.convert import summarise
-from ..corpus.record import Record as Record
-from ..corpus.record import count_labels as count_labels
 from ..corpus.report import Report, some
 from ..evaluation import Predictions, make_metric, predict_both_ways
 from ..inspection import inspect
 from ..output.mistakes import mistakes_page
 from ..output.page import write_page
 from ..pipeline.components import finds_spans, symmetric_labels
-from ..pipeline.components import require_extractors as require_extractors
 from ..pipeline.descriptions import read_descriptions
 from ..pipeline.loading import load_pipeline
-from ..presets import PRESETS as PRESETS
 from ..util.errors import RelexError
-from ..util.errors import listing as listing
 from ..util.files import reading, replace_folder
 from ..util.streams import print_notice
 from .data import read_annotations, require_learnable, split_off_dev
 from .plan import Choice, Setup, choose_preset, choose_student
-from .plan import plan_config as plan_config
-from .runs import NAME as NAME
 from .runs import Trainer, unseen_texts
 from .summary import TrainingResult, describe_model, measure_speed
 
@@ -44,6 +38,7 @@ def train(
     given_spans: bool = False,
     start_from: str | None = None,
     preset: str | None = None,
+    model: str | None = None,
     lang: str | None = None,
     folds: int | None = None,
     drop_labels: Collection[str] = (),
@@ -69,6 +64,7 @@ def train(
         start_from: "general" for the ready-made model, or a pipeline that was trained from it.
             The model to save starts from those weights, and keeps the labels that match.
         preset: The model to save. By default it is chosen.
+        model: Another pretrained model for the preset, on the Hugging Face hub or in a folder.
         lang: The texts' language. By default the base's, or else English.
         folds: Score by cross-validation, and then train on the whole corpus.
         drop_labels: Leave out the relations with these labels.
@@ -88,6 +84,8 @@ def train(
         raise RelexError("--teacher needs --texts to label.")
     if start_from and preset not in (None, "compact"):
         raise RelexError("--from decides the model. Leave out --preset.")
+    if model and (start_from or texts):
+        raise RelexError("--model goes without --from and --texts, which choose their own.")
     if folds is not None and (folds < 2 or dev or texts):
         raise RelexError("--folds takes a number from 2 up, and goes without --dev and --texts.")
     if output.name in ("", ".."):
@@ -100,6 +98,7 @@ def train(
         given_spans=given_spans,
         descriptions=read_descriptions(describe) if describe else {},
         start_from=start_from,
+        model=model,
         seed=seed,
         max_steps=max_steps,
     )
@@ -117,6 +116,12 @@ def train(
     for problem, advice, places in inspection.findings:
         print_notice(f"{problem} {advice}" + (f" ({some(places)})" if places else ""))
 
+    if inspection.is_between_entities and (texts or start_from):
+        raise RelexError(
+            f"{corpus} lists facts between entities, which the preset document learns. That takes "
+            "neither --texts nor --from."
+        )
+    setup = replace(setup, symmetric=inspection.symmetric)
     best = choose_preset(inspection, setup.lang)
     choice = choose_student(inspection, setup) if texts else best
     if preset:

@@ -32,7 +32,7 @@ def read_annotations(
         ) from None
     # A dev set needn't have the dropped labels, so there a missing one is no mistake.
     for record in records:
-        record.relations = [each for each in record.relations if each.label not in drop_labels]
+        record.drop_labels(drop_labels)
     return records
 
 

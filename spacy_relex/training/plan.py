@@ -14,7 +14,7 @@ from ..corpus.record import Record, count_labels
 from ..inspection import Inspection
 from ..pipeline.descriptions import Description
 from ..pipeline.starting_point import load_source, match_labels
-from ..presets import make_config
+from ..presets import SMALL_MULTILINGUAL_ENCODER, make_config
 from ..presets.layers import extractor
 from ..util.errors import RelexError
 from ..util.escaping import escape
@@ -25,9 +25,9 @@ from ..util.escaping import escape
 ENTAILMENT_LIMITS = ((300, 25_000), (800, 4_000))
 #: The encoders of a student, which is chosen for its speed, and the learning rate that they need.
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-SMALL_MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SMALL_ENCODER_RATE = 0.0015
 N_CHECKPOINTS = 4
+DOCUMENT_EPOCHS = 8
 #: A text's words are estimated from its length, since not every language parts them by spaces.
 BYTES_PER_TOKEN = 5.5
 WITHOUT_EXTRA = (
@@ -51,7 +51,9 @@ class Setup:
     base: str | None = None
     given_spans: bool = False
     descriptions: Mapping[str, Description] = field(default_factory=dict)
+    symmetric: Sequence[str] = ()
     start_from: str | None = None
+    model: str | None = None
     seed: int = 0
     max_steps: int | None = None
 
@@ -59,6 +61,8 @@ class Setup:
 def choose_preset(corpus: Inspection, lang: str) -> Choice:
     """The most accurate preset for this much data, among those that can run here."""
     arity, n_relations = corpus.rules.arity, len(corpus.relation_stats)
+    if corpus.is_between_entities:
+        return Choice("document", "the corpus lists facts between entities")
     if find_spec("spacy_transformers") is None:
         return _without_transformers(arity, lang)
     if arity > 2:
@@ -108,7 +112,7 @@ def plan_config(
         corpus=train,
     )
     config["system"]["seed"] = setup.seed
-    _describe(config, setup.descriptions)
+    _describe(config, setup)
     extractor(config)["soft_labels"] = is_student
     if setup.start_from and preset == "compact":
         _start_from(config, setup.start_from, count_labels(records))
@@ -119,20 +123,35 @@ def plan_config(
         is_english = setup.lang == "en"
         config["paths"]["transformer"] = SMALL_ENCODER if is_english else SMALL_MULTILINGUAL_ENCODER
         config["training"]["optimizer"]["learn_rate"]["initial_rate"] = SMALL_ENCODER_RATE
+    if setup.model:
+        _use_model(config, preset, setup.model)
     n_steps = setup.max_steps or _count_steps(preset, config, records)
     config["training"]["eval_frequency"] = ceil(n_steps / N_CHECKPOINTS)
     config["training"]["max_steps"] = N_CHECKPOINTS * config["training"]["eval_frequency"]
     return config
 
 
-def _describe(config: Config, descriptions: Mapping[str, Description]) -> None:
-    settings = extractor(config)
-    settings["symmetric"] = escape(
-        [label for label, each in descriptions.items() if each.symmetric]
-    )
+def _describe(config: Config, setup: Setup) -> None:
+    """A description that says whether its label is symmetric overrules what the corpus shows."""
+    settings, descriptions = extractor(config), setup.descriptions
+    is_symmetric = dict.fromkeys(setup.symmetric, True) | {
+        label: each.symmetric
+        for label, each in descriptions.items()
+        if "symmetric" in each.model_fields_set
+    }
+    settings["symmetric"] = escape([label for label in is_symmetric if is_symmetric[label]])
     if descriptions and "templates" in settings["model"]:
         templates = {label: each.templates for label, each in descriptions.items()}
         settings["model"]["templates"] = escape(templates)
+
+
+def _use_model(config: Config, preset: str, name: str) -> None:
+    if "name" in (model := extractor(config)["model"]) and preset != "entailment":
+        model["name"] = escape(name)
+    elif preset in config["paths"]:
+        config["paths"][preset] = escape(name)
+    else:
+        raise RelexError(f"The preset {preset} has no pretrained model. Leave out --model.")
 
 
 def _start_from(config: Config, name: str, labels: Iterable[str]) -> None:
@@ -153,6 +172,8 @@ def _count_steps(preset: str, config: Config, records: Sequence[Record]) -> int:
         # A recogniser starts from nothing, and needs more steps than the entailment model.
         steps_per_relation = 0.8 if "transformer" in config["components"] else 0.4
         return round(min(max(steps_per_relation * count_labels(records).total(), 80), 300))
+    if preset == "document":
+        return round(max(DOCUMENT_EPOCHS * epoch, 200))
     if preset in ("transformer", "compact"):
         return round(min(max(10 * epoch, 200), max(usual, 3 * epoch)))
     n_epochs = 20 if extractor(config)["soft_labels"] else 40

@@ -97,5 +97,6 @@ def measure_speed(nlp: Language, examples: list[Example]) -> float:
 
 def describe_model(preset: str, nlp: Language) -> str:
     """The preset's name, with that of its pretrained model if it has one."""
-    names = pretrained_models(nlp.config)
+    model = nlp.config.interpolate()["components"]["relation_extractor"]["model"]
+    names = [model["name"]] if "name" in model else pretrained_models(nlp.config)
     return f"{preset} ({names[0]})" if names else preset

@@ -12,6 +12,7 @@ from spacy_relex import RelexError
 from spacy_relex.corpus.convert import merge_rows
 from spacy_relex.corpus.formats import read_corpus
 from spacy_relex.corpus.offsets import CONVENTIONS
+from spacy_relex.corpus.record import count_labels
 from spacy_relex.corpus.report import Report
 from tests.corpus import exports
 from tests.corpus.exports import TEXT, WORKS, doccano, named
@@ -143,12 +144,14 @@ def test_annotation_that_cant_be_placed_stops_unless_it_is_skipped(load, tmp_pat
     assert (len(record.spans), record.relations, notes.count("Left out 1")) == (1, [], 2)
 
 
-def test_a_docred_fact_labels_each_pair_of_mentions(load):
+def test_a_docred_fact_is_stored_once(load):
     ada = [{"pos": [0, 1], "sent_id": number, "name": "Ada"} for number in (0, 1)]
     item = {"title": "T", "sents": [["Ada", "."], ["Ada", "joined", "Acme"]]}
     item["vertexSet"] = [ada, [{"pos": [2, 3], "sent_id": 1}]]
     [record], _ = load(json.dumps([item | {"labels": [{"h": 0, "t": 1, "r": "works_for"}]}]))
-    assert named([record]) == WORKS * 2
+    assert [(each.label, each.args) for each in record.all_relations] == [
+        ("works_for", ("T#0", "T#1"))
+    ]
     assert [span.kb_id for span in record.spans] == ["T#0", "T#0", "T#1"]
 
 
@@ -209,10 +212,12 @@ def test_the_tutorials_spacy_files(blank, tmp_path):
         ("formats/doccano/doccano_ext.jsonl", (100, 269, 174)),
         ("formats/tacred/train.json", (20, 40, 2)),
         ("formats/opennre/val_small.first30.jsonl", (30, 60, 30)),
-        ("formats/docred/dev_revised.first10.json", (10, 284 - 1, 1049)),
+        ("formats/docred/dev_revised.first10.json", (10, 284 - 1, 349)),
+        ("bc5cdr/CDR_TrainingSet.PubTator.txt.gz", (500, 9488, 1038)),
         ("pubmed-nary/binary/0/test.json.gz", (1001, 2254, 658)),
     ],
 )
 def test_real_exports(name, counts):
     records = merge_rows(list(read_corpus(DATA / name)), Report())
-    assert (len(records), sum(len(each.spans) for each in records), len(named(records))) == counts
+    n_spans = sum(len(each.spans) for each in records)
+    assert (len(records), n_spans, count_labels(records).total()) == counts

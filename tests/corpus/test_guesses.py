@@ -296,11 +296,7 @@ def test_training_and_extract_refuse_token_offsets_too(blank, saved, tmp_path):
 @needs_data
 def test_re_docred_is_read_whole():
     records = read_corpus(DATA / "redocred" / "dev_revised.json.gz")
-    facts = {
-        (relation.label, *(each.spans[arg].kb_id for arg in relation.args))
-        for each in records
-        for relation in each.relations
-    }
+    facts = {(fact.label, fact.args) for each in records for fact in each.entity_relations}
     assert (len(records), len(facts)) == (500, 17_284)
 
 

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from transformers import BertModel
 
 from spacy_relex import RelexError
-from spacy_relex.models.compact.pieces import MAX_WORD_PIECES
-from spacy_relex.models.compact.pretrained import read_pretrained
+from spacy_relex.models.bert.pieces import MAX_WORD_PIECES
+from spacy_relex.models.bert.pretrained import read_pretrained
+from spacy_relex.models.compact.windows import lay_out
 from spacy_relex.models.wrapper import make_batch
 from spacy_relex.nn import int8
 from spacy_relex.nn.bert import Bert
@@ -47,8 +48,8 @@ def test_each_argument_lies_on_its_own_marked_pieces_in_its_window(nlp, texts):
     docs = [given(nlp, " ".join(["[Ada Byron|PERSON] [Acme|ORG]", *words])) for words in texts]
     candidates = pipe.builder(docs, [doc.ents for doc in docs])
     pieces = pipe.model.shims[0].pieces
-    tokens, batch = pieces.lay_out(candidates, make_batch(candidates, False, torch.device("cpu")))
-    words = [pieces.vocabulary[each] for each in tokens[:, 0]]
+    tokens, batch = lay_out(pieces, candidates, make_batch(candidates, False, torch.device("cpu")))
+    words = [pieces.tokenizer.id_to_token(each) for each in tokens[:, 0].tolist()]
     for args, ranges, (start, end) in zip(
         candidates.args, batch.arg_ranges.tolist(), batch.windows.tolist(), strict=True
     ):

@@ -79,7 +79,7 @@ def assert_alike_on_both_devices(pipeline, corpus):
         *(
             f"--preset {name} --base base"
             for name in PRESETS
-            if name not in ("pcnn_bags", "compact")
+            if name not in ("pcnn_bags", "compact", "document")
         ),
         "--from general --base base",
         "--preset fast",

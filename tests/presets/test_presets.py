@@ -13,7 +13,8 @@ from spacy_relex.corpus.reader import read_examples
 from spacy_relex.evaluation import evaluate
 from spacy_relex.pipeline.components import recognisers
 from spacy_relex.presets import PRESETS, make_config
-from tests.helpers import SAMPLE, TOY, needs_sm, read, record, triples, write
+from spacy_relex.presets.layers import extractor
+from tests.helpers import SAMPLE, TOY, needs_sm, read, record, tiny_bert, triples, write
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -21,6 +22,8 @@ SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 def train_briefly(config, corpus, steps=2):
     config["paths"].update(train=str(corpus), dev=str(corpus), transformer=SMALL)
     config["paths"]["entailment"] = "cross-encoder/nli-MiniLM2-L6-H768"
+    if "Document" in (model := extractor(config)["model"])["@architectures"]:
+        model["name"] = tiny_bert()
     nlp = init_nlp(config)
     frozen = config["training"]["frozen_components"]
     data = list(read_examples(corpus, nlp, annotate=frozen))

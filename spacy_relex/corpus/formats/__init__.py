@@ -11,6 +11,7 @@ from ..report import Report
 from ..source import Source
 from ..word_boundaries import checked
 from . import (
+    bioc,
     brat,
     distant,
     docbin,
@@ -21,6 +22,7 @@ from . import (
     native,
     opennre,
     prodigy,
+    pubtator,
     rows,
     semeval,
     spert,
@@ -33,6 +35,8 @@ from . import (
 FORMATS = {
     "brat": brat,
     "spacy": docbin,
+    "pubtator": pubtator,
+    "bioc": bioc,
     "tacred": tacred,
     "docred": docred,
     "dygie": dygie,

@@ -1,7 +1,7 @@
-"""DocRED's JSON. A fact joins two entities, so it labels every pair of their mentions: a bag."""
+"""DocRED's JSON, whose facts are between entities."""
 
 from collections.abc import Iterator
-from itertools import accumulate, chain, product
+from itertools import accumulate, chain
 from typing import Any
 
 from ...util.errors import RelexError
@@ -19,12 +19,7 @@ def recognise(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Record]:
     """A record for each document. The mentions of an entity share a `kb_id`."""
-    items = source.respelled("vertexSet", "sents", "labels")
-    what = "facts, each put on every pair of its mentions. Train with init-config --bags"
-    for place, item in items:
-        if isinstance(facts := item.get("labels"), list):
-            source.report.repaired[what] += [place] * len(facts)
-    return read_items(items, _draft, source.report)
+    return read_items(source.respelled("vertexSet", "sents", "labels"), _draft, source.report)
 
 
 def _draft(place: str, item: dict[str, Any]) -> Draft:
@@ -32,7 +27,8 @@ def _draft(place: str, item: dict[str, Any]) -> Draft:
     entities, facts, title = item["vertexSet"], item.get("labels"), item.get("title")
     starts = list(accumulate(map(len, item["sents"]), initial=0))
     tokens = Tokens(list(chain(*item["sents"])))
-    draft = Draft(tokens, place, id=title, complete=facts is not None)
+    draft = Draft(tokens, place, id=title, complete=facts is not None, entity_relations=[])
+    ids = [f"{title or place}#{entity}" for entity in range(len(entities))]
     for entity, mentions in enumerate(entities):
         for number, mention in enumerate(mentions):
             if not 0 <= (sentence := whole_number(mention["sent_id"])) < len(item["sents"]):
@@ -42,12 +38,10 @@ def _draft(place: str, item: dict[str, Any]) -> Draft:
                 [starts[sentence] + at for at in mention["pos"][:2]],
                 label=mention.get("type"),
                 mention=mention.get("name"),
-                kb_id=f"{title or place}#{entity}",
+                kb_id=ids[entity],
             )
     for fact in facts or ():
         if lost := [fact[role] for role in "ht" if fact[role] not in range(len(entities))]:
             raise RelexError(f"a fact names the entity {lost[0]!r}, which doesn't exist")
-        sides = ([(side, n) for n in range(len(entities[side]))] for side in (fact["h"], fact["t"]))
-        for args in product(*sides):
-            draft.add_relation(args, fact["r"])
+        draft.add_entity_relation([ids[fact["h"]], ids[fact["t"]]], fact["r"])
     return draft

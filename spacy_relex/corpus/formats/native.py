@@ -8,7 +8,9 @@ from ..source import Source
 
 def recognise(source: Source) -> bool:
     """Other formats have a `text` and `relations` too, with other keys inside."""
-    if "text" not in source.keys or source.keys.isdisjoint(["spans", "relations"]):
+    if "text" not in source.keys or source.keys.isdisjoint(
+        ["spans", "relations", "entity_relations"]
+    ):
         return False
     inner = set(source.inner_keys("relations"))
     return "args" in inner or not any(item.get("relations") for _, item in source.items)

@@ -14,8 +14,7 @@ SIGNATURES = {
     r"PAR1": "this is a Parquet file, which isn't read as a corpus. Save it as CSV",
     r"(?s)PK\x03\x04.*(xl/|opendocument)|\ufffd+\x11": "this is a spreadsheet. Save it as CSV",
     r"#FORMAT=WebAnno": "this is WebAnno TSV, which isn't read",
-    r"<(\?xml|!DOCTYPE)": "this is XML, which isn't read",
-    r"\w+\|t\|": "this is PubTator's format, which isn't read",
+    r"(?s)<(\?xml|!DOCTYPE)(?!.*<collection)": "this is XML, but not BioC, which alone is read",
 }
 
 

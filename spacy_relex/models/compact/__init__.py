@@ -11,6 +11,7 @@ from ...candidates.gold import TrainingBatch
 from ..threads import fork_safe
 from ..wrapper import make_batch, make_gold, to_numpy
 from .shim import CompactShim
+from .windows import lay_out
 
 
 def build_compact(
@@ -25,8 +26,8 @@ def build_compact(
     attention from each pair over its window, and the objective is `Sigmoid`. It takes only pairs.
 
     Args:
-        name: A BERT for lower-case text, on the Hugging Face hub or in a folder. It isn't read if
-            the component is initialised with `start_from`.
+        name: A BERT or a RoBERTa, on the Hugging Face hub or in a folder. It isn't read if the
+            component is initialised with `start_from`.
         n_layers: Keep only this many of its layers, from the lowest up.
         learn_rate_scale: The encoder's top layer learns at this share of the optimizer's rate.
         layer_decay: Each layer learns at this share of the rate of the one above.
@@ -46,7 +47,7 @@ def _forward(
     shim = cast(CompactShim, model.shims[0])
     candidates = inputs.candidates if isinstance(inputs, TrainingBatch) else inputs
     device = shim.classifier.encoder.pieces.device
-    pieces, batch = shim.pieces.lay_out(candidates, make_batch(candidates, False, device))
+    pieces, batch = lay_out(shim.pieces, candidates, make_batch(candidates, False, device))
     shim.set_mode(is_train, model.attrs["dropout_rate"])
     if not isinstance(inputs, TrainingBatch):
         with torch.inference_mode():
