@@ -2,9 +2,11 @@ title: "spacy-relex"
 description: "Train, score and package relation extractors on the sample and on public corpora."
 
 vars:
-  # The preset to train: fast, cnn, crcnn, attention_cnn, pcnn, aggcn or transformer. The gids, joint
-  # and pubmed workflows have their own.
+  # The preset to train: fast, cnn, crcnn, attention_cnn, pcnn, aggcn or transformer. The gids, joint,
+  # pubmed, redocred and cdr workflows have their own.
   model: "fast"
+  # For the redocred and cdr workflows: the pretrained encoder.
+  encoder: "sentence-transformers/all-MiniLM-L12-v2"
   seed: 0
   # For the pubmed workflow: binary or ternary, and the fold to test on.
   arity: "ternary"
@@ -100,6 +102,16 @@ assets:
   - dest: "${vars.data}/redocred/test_revised.json"
     url: "${vars.github}/tonytan48/Re-DocRED/ccfb54f5ddf5836027c87badda10f6dfc56efaac/data/test_revised.json"
     checksum: "0e4f0c35e8c62aed53a4c3a897fe7b48"
+  - dest: "${vars.data}/bc5cdr/CDR_TrainingSet.PubTator.txt.gz"
+    url: "${vars.github}/patverga/bran/32378da8ac339393d9faa2ff2d50ccb3b379e9a2/data/cdr/CDR_TrainingSet.PubTator.txt.gz"
+    checksum: "b9505452e350172e663d32b6f4a52d96"
+    description: "BioCreative V CDR (Li et al. 2016), public domain"
+  - dest: "${vars.data}/bc5cdr/CDR_DevelopmentSet.PubTator.txt.gz"
+    url: "${vars.github}/patverga/bran/32378da8ac339393d9faa2ff2d50ccb3b379e9a2/data/cdr/CDR_DevelopmentSet.PubTator.txt.gz"
+    checksum: "e26ac94e22d5aa679061d29a0887c41f"
+  - dest: "${vars.data}/bc5cdr/CDR_TestSet.PubTator.txt.gz"
+    url: "${vars.github}/patverga/bran/32378da8ac339393d9faa2ff2d50ccb3b379e9a2/data/cdr/CDR_TestSet.PubTator.txt.gz"
+    checksum: "cd70f4039634d8eb75a38f2d7dd0d538"
   - dest: "${vars.data}/fewrel/val_wiki.json"
     url: "${vars.github}/thunlp/FewRel/278a2315d2138810a379cd8d5718914dc56e2582/data/val_wiki.json"
     checksum: "3f25573428c0332cb64b367a275ab0c7"
@@ -142,6 +154,8 @@ workflows:
   joint: [conll04-convert, joint-given, joint-table, joint-tokens]
   pubmed: [pubmed-convert, pubmed-train, pubmed-evaluate]
   scierc: [scierc-convert, scierc-train, scierc-evaluate]
+  redocred: [redocred-convert, redocred-train, redocred-evaluate]
+  cdr: [cdr-convert, cdr-train, cdr-evaluate]
   general: [general-corpus, general-train, general-release]
 
 commands:
@@ -289,3 +303,33 @@ commands:
     help: "Score on SciERC's test set, on gold spans and from raw text."
     script:
       - "python -m spacy_relex evaluate training/scierc/${vars.model}/model-best corpus/scierc/test.jsonl --output metrics/scierc-${vars.model}-${vars.seed}.json --force"
+
+  - name: redocred-convert
+    help: "Convert Re-DocRED. Its dev file is for training, and its test file for scoring."
+    script:
+      - "python scripts/check_assets.py '${vars.data}' redocred"
+      - "python scripts/convert_asset.py '${vars.data}/redocred/dev_revised.json' corpus/redocred/train.jsonl"
+      - "python scripts/convert_asset.py '${vars.data}/redocred/test_revised.json' corpus/redocred/test.jsonl"
+  - name: redocred-train
+    help: "Train the document model on Re-DocRED's given entities."
+    script:
+      - "python -m spacy_relex train corpus/redocred/train.jsonl training/redocred --given-spans --model '${vars.encoder}' --seed ${vars.seed} --force"
+  - name: redocred-evaluate
+    help: "Score the facts of Re-DocRED's test set, and those that training hasn't seen."
+    script:
+      - "python -m spacy_relex evaluate training/redocred corpus/redocred/test.jsonl --metric facts --seen corpus/redocred/train.jsonl --output metrics/redocred-${vars.seed}.json --force"
+
+  - name: cdr-convert
+    help: "Convert CDR. Its training and development sets together are for training."
+    script:
+      - "python scripts/check_assets.py '${vars.data}' bc5cdr"
+      - "python scripts/convert_asset.py '${vars.data}/bc5cdr/CDR_TrainingSet.PubTator.txt.gz' '${vars.data}/bc5cdr/CDR_DevelopmentSet.PubTator.txt.gz' corpus/cdr/train.jsonl"
+      - "python scripts/convert_asset.py '${vars.data}/bc5cdr/CDR_TestSet.PubTator.txt.gz' corpus/cdr/test.jsonl"
+  - name: cdr-train
+    help: "Train the document model on CDR's given entities."
+    script:
+      - "python -m spacy_relex train corpus/cdr/train.jsonl training/cdr --given-spans --model '${vars.encoder}' --seed ${vars.seed} --force"
+  - name: cdr-evaluate
+    help: "Score the facts of CDR's test set, and those that training hasn't seen."
+    script:
+      - "python -m spacy_relex evaluate training/cdr corpus/cdr/test.jsonl --metric facts --seen corpus/cdr/train.jsonl --output metrics/cdr-${vars.seed}.json --force"

@@ -1,15 +1,17 @@
 """Telling which labels of a corpus of facts have no direction."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from ..corpus.record import Record
 
 #: A label is symmetric if this share of its facts, and at least this many, are listed both ways.
 BOTH_WAYS_SHARE, LEAST_BOTH_WAYS = 0.8, 4
 #: Pairs are listed in no order if this share of those with two types have the rarer order of those
-#: types. That takes at least this many such pairs to tell.
-UNORDERED_SHARE, LEAST_MIXED = 0.2, 20
+#: types. Where that is true of a whole corpus, a smaller share shows it for one label.
+UNORDERED_SHARE, SMALLER_SHARE = 0.15, 0.05
+#: It takes this many pairs with two types to tell.
+LEAST_MIXED = 20
 
 
 def find_symmetric(records: Sequence[Record]) -> list[str]:
@@ -32,18 +34,26 @@ def find_symmetric(records: Sequence[Record]) -> list[str]:
             elif head_type and tail_type and head_type != tail_type:
                 orders[label, head_type, tail_type] += 1
 
-    def is_unordered(labels: Iterable[str]) -> bool | None:
-        wanted = set(labels)
-        own = {key: count for key, count in orders.items() if key[0] in wanted}
-        if sum(own.values()) < LEAST_MIXED:
-            return None
-        rarer = sum(min(n, orders[label, tail, head]) for (label, head, tail), n in own.items()) / 2
-        return rarer >= UNORDERED_SHARE * sum(own.values())
+    is_rule = (_share_of_rarer_orders(orders, totals) or 0) >= UNORDERED_SHARE
 
-    as_a_rule = is_unordered(totals)
-    return [
-        label
-        for label, total in sorted(totals.items())
-        if both_ways[label] >= max(BOTH_WAYS_SHARE * total, LEAST_BOTH_WAYS)
-        or (as_a_rule if (own := is_unordered([label])) is None else own)
+    def is_symmetric(label: str) -> bool:
+        if both_ways[label] >= max(BOTH_WAYS_SHARE * totals[label], LEAST_BOTH_WAYS):
+            return True
+        if (share := _share_of_rarer_orders(orders, [label])) is None:
+            return is_rule
+        return share >= (SMALLER_SHARE if is_rule else UNORDERED_SHARE)
+
+    return sorted(filter(is_symmetric, totals))
+
+
+def _share_of_rarer_orders(
+    orders: Counter[tuple[str, str, str]], labels: Collection[str]
+) -> float | None:
+    """None if these labels have too few pairs with two types."""
+    counts = [
+        (count, orders[label, tail, head])
+        for (label, head, tail), count in orders.items()
+        if label in labels
     ]
+    total = sum(count for count, _ in counts)
+    return sum(map(min, counts)) / 2 / total if total >= LEAST_MIXED else None

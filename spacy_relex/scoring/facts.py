@@ -64,7 +64,7 @@ def name_facts(annotated: Iterable[Doc], symmetric: Collection[str] = ()) -> set
 
 
 def _name_each_fact(matcher: Matcher) -> Iterator[tuple[Key, list[Key]]]:
-    names = defaultdict(set)
+    names: dict[str, set[str]] = defaultdict(set)
     for span in all_mentions(matcher.reference):
         entity = identify_entity(span)
         names[entity] |= {span.text, entity} if is_linked(span) else {span.text}

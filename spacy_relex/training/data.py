@@ -52,7 +52,9 @@ def require_learnable(
             f"{LEAST_RELATIONS}. Until you have those, zero_shot_relation_extractor finds "
             "relations from descriptions alone."
         )
-    if single := sorted(label for label, count in counts.items() if count == 1):
+    single = sorted(label for label, count in counts.items() if count == 1)
+    # Among many relations, one more that is missed changes no score.
+    if single and counts.total() < MANY_RELATIONS:
         options = " ".join(f"--drop-label {shlex.quote(label)}" for label in single)
         raise RelexError(
             f"{path} has only one example of {listing(single)}, which can't be both learned and "

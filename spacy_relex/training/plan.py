@@ -27,7 +27,6 @@ ENTAILMENT_LIMITS = ((300, 25_000), (800, 4_000))
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SMALL_ENCODER_RATE = 0.0015
 N_CHECKPOINTS = 4
-DOCUMENT_EPOCHS = 8
 #: A text's words are estimated from its length, since not every language parts them by spaces.
 BYTES_PER_TOKEN = 5.5
 WITHOUT_EXTRA = (
@@ -172,9 +171,7 @@ def _count_steps(preset: str, config: Config, records: Sequence[Record]) -> int:
         # A recogniser starts from nothing, and needs more steps than the entailment model.
         steps_per_relation = 0.8 if "transformer" in config["components"] else 0.4
         return round(min(max(steps_per_relation * count_labels(records).total(), 80), 300))
-    if preset == "document":
-        return round(max(DOCUMENT_EPOCHS * epoch, 200))
-    if preset in ("transformer", "compact"):
+    if preset in ("transformer", "compact", "document"):
         return round(min(max(10 * epoch, 200), max(usual, 3 * epoch)))
     n_epochs = 20 if extractor(config)["soft_labels"] else 40
     return round(min(max(n_epochs * epoch, 400), max(usual, 10 * epoch)))

@@ -25,7 +25,7 @@ def nlp():
 
 
 def test_the_encoder_is_hugging_faces():
-    pretrained = read_pretrained(tiny_bert(), None)
+    pretrained = read_pretrained(tiny_bert())
     ours, theirs = Bert(pretrained.sizes).eval(), BertModel.from_pretrained(tiny_bert()).eval()
     ours.load_state_dict(pretrained.weights)
     ids = torch.arange(4, 24)
@@ -36,7 +36,7 @@ def test_the_encoder_is_hugging_faces():
 
 def test_a_model_that_cant_be_had_is_a_plain_error(tmp_path):
     with pytest.raises(RelexError, match="Can't load the model"):
-        read_pretrained(str(tmp_path), None)
+        read_pretrained(str(tmp_path))
 
 
 WORDS = ["[Ada Byron|PERSON]", "[Acme|ORG]", "joined", "in", ".", "abcdefghij", "\u200b", "\n"]

@@ -149,7 +149,7 @@ def test_it_takes_no_bags():
 
 def test_roberta_is_read_as_hugging_face_reads_it():
     name, words = "distilbert/distilroberta-base", ["Ada", "joined", "</s>", "Acme"]
-    pretrained = read_pretrained(name, 1)
+    pretrained = read_pretrained(name, lambda _: 1)
     pieces = pretrained.pieces
     ids = [pieces.opening, *sum(pieces.split(words), []), pieces.closing]  # noqa: RUF017
     tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True)
@@ -166,7 +166,7 @@ def test_an_older_model_without_safetensors_is_read(tmp_path):
     saved = AutoModel.from_pretrained(tiny_bert()).state_dict()
     older = {f"bert.{name}".replace("Norm.weight", "Norm.gamma"): saved[name] for name in saved}
     torch.save(older, tmp_path / "pytorch_model.bin")
-    found, expected = (read_pretrained(str(name), None).weights for name in (tmp_path, tiny_bert()))
+    found, expected = (read_pretrained(str(name)).weights for name in (tmp_path, tiny_bert()))
     torch.testing.assert_close(found, expected)
 
 

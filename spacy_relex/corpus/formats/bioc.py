@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,7 @@ def read(source: Source) -> Iterator[Record]:
     # A document without relations doesn't show what its corpus annotates, so the others tell.
     relations = (each for _, document in documents for each in _gather(document, "relations"))
     by_entity = any(map(_entity_ids, relations))
-    return read_items(documents, lambda *item: _draft(*item, by_entity, report), report)
+    return read_items(documents, partial(_draft, by_entity=by_entity, report=report), report)
 
 
 def _xml_files(source: Source) -> list[Path]:
@@ -74,8 +75,8 @@ def _xml_documents(path: Path) -> Iterator[tuple[str, Any]]:
     return ((f"{path}:{each.sourceline}", each) for each in root.iter("document"))
 
 
-def _decode_xml(element: Any) -> BioCDocument:
-    xml = etree.tostring(element, encoding="unicode", with_tail=False)
+def _decode_xml(document: Any) -> BioCDocument:
+    xml = etree.tostring(document, encoding="unicode", with_tail=False)
     return biocxml.loads(f"<collection>{xml}</collection>").documents[0]
 
 

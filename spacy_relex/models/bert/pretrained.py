@@ -3,6 +3,7 @@
 import json
 import pickle
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,8 +36,8 @@ class Pretrained(NamedTuple):
     weights: dict[str, Tensor]
 
 
-def read_pretrained(name: str, n_layers: int | None) -> Pretrained:
-    """The embeddings and the lowest `n_layers` layers, or all, of a pretrained model."""
+def read_pretrained(name: str, count_layers: Callable[[int], int] = int) -> Pretrained:
+    """A pretrained model. Given its number of layers, `count_layers` says how many to keep."""
     try:
         config = json.loads(_fetch(name, "config.json").read_bytes())
         if config.get("model_type") not in UNUSED_POSITIONS:
@@ -48,7 +49,7 @@ def read_pretrained(name: str, n_layers: int | None) -> Pretrained:
     sizes = BertSizes(
         n_pieces=config["vocab_size"],
         n_positions=config["max_position_embeddings"] - UNUSED_POSITIONS[config["model_type"]],
-        n_layers=min(n_layers or config["num_hidden_layers"], config["num_hidden_layers"]),
+        n_layers=min(count_layers(config["num_hidden_layers"]), config["num_hidden_layers"]),
         n_heads=config["num_attention_heads"],
         width=config["hidden_size"],
         inner_width=config["intermediate_size"],

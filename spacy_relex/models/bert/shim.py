@@ -28,23 +28,24 @@ class BertShim(PredictorShim):
 
     Args:
         name: The pretrained model.
-        n_layers: How many of its layers to keep, or None for all.
         learn_rate_scale: Its top layer learns at this share of the optimizer's rate.
         layer_decay: Each layer learns at this share of the rate of the one above.
     """
 
     pieces: WordPieces
 
-    def __init__(
-        self, name: str, n_layers: int | None, learn_rate_scale: float, layer_decay: float
-    ) -> None:
+    def __init__(self, name: str, learn_rate_scale: float, layer_decay: float) -> None:
         super().__init__(self._make_predictor)
-        self.name, self.n_layers = name, n_layers
+        self.name = name
         self.learn_rate_scale, self.layer_decay = learn_rate_scale, layer_decay
         self._adams: list[tuple[torch.nn.Module, LayerwiseAdamW]] = []
 
     def _make_predictor(self, sizes: Sizes) -> Any:
         """The untrained module, around an encoder of `encoder_sizes`."""
+        raise NotImplementedError
+
+    def _count_layers(self, n_pretrained: int) -> int:
+        """How many of the pretrained layers are kept, from the lowest up."""
         raise NotImplementedError
 
     def _count_outputs(self, schema: Schema) -> int:
@@ -62,7 +63,7 @@ class BertShim(PredictorShim):
         self, model: Model, builder: CandidateBuilder, annotations: Sequence[GoldAnnotation]
     ) -> None:
         """Start from the pretrained encoder, under a new head."""
-        pretrained = read_pretrained(self.name, self.n_layers)
+        pretrained = read_pretrained(self.name, self._count_layers)
         self._build_for(builder, pretrained.sizes, pretrained.pieces)
         self.predictor.get_submodule("encoder").load_state_dict(pretrained.weights)
 

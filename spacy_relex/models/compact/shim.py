@@ -14,6 +14,15 @@ from ..threads import fork_safe
 class CompactShim(BertShim):
     """Holds a `CompactClassifier` and its word pieces."""
 
+    def __init__(
+        self, name: str, n_layers: int | None, learn_rate_scale: float, layer_decay: float
+    ) -> None:
+        super().__init__(name, learn_rate_scale, layer_decay)
+        self.n_layers = n_layers
+
+    def _count_layers(self, n_pretrained: int) -> int:
+        return self.n_layers or n_pretrained
+
     @property
     def classifier(self) -> CompactClassifier:
         """The torch module, once it is built."""

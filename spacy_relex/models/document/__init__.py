@@ -1,6 +1,7 @@
 """The architecture for facts between entities, wherever in a document they are mentioned."""
 
 from collections.abc import Callable
+from math import ceil
 from typing import cast
 
 import numpy as np
@@ -25,9 +26,9 @@ USUAL_WIDTH = 384
 
 
 def build_document(
-    name: str = "sentence-transformers/all-MiniLM-L6-v2",
-    n_layers: int | None = None,
-    frozen_share: float = 0.5,
+    name: str = "sentence-transformers/all-MiniLM-L12-v2",
+    kept_share: float = 0.75,
+    frozen_share: float = 0.67,
     learn_rate_scale: float = 0.3,
     layer_decay: float = 0.85,
 ) -> Model:
@@ -38,9 +39,10 @@ def build_document(
 
     Args:
         name: A BERT or a RoBERTa, on the Hugging Face hub or in a folder.
-        n_layers: Keep only this many of its layers, from the lowest up.
-        frozen_share: This share of the layers, from the lowest up, doesn't learn. Training runs
-            them only once for each text. Fixed by training.
+        kept_share: Keep only this share of its layers, from the lowest up. The top ones serve
+            its pretraining, and know less of single words.
+        frozen_share: This share of the kept layers, from the lowest up, doesn't learn. Training
+            runs them only once for each text. Fixed by training.
         learn_rate_scale: The top layer of an encoder of width 384 learns at this share of the
             optimizer's rate. At twice the width, it learns a quarter as fast.
         layer_decay: Each layer learns at this share of the rate of the one above.
@@ -48,7 +50,7 @@ def build_document(
     return Model(
         "document_model",
         _forward,
-        shims=[DocumentShim(name, n_layers, learn_rate_scale, layer_decay, frozen_share)],
+        shims=[DocumentShim(name, kept_share, frozen_share, learn_rate_scale, layer_decay)],
         attrs={"dropout_rate": 0.0, "predicts_types": False},
     )
 
@@ -62,13 +64,16 @@ class DocumentShim(BertShim):
     def __init__(
         self,
         name: str,
-        n_layers: int | None,
+        kept_share: float,
+        frozen_share: float,
         learn_rate_scale: float,
         layer_decay: float,
-        frozen_share: float,
     ) -> None:
-        super().__init__(name, n_layers, learn_rate_scale, layer_decay)
-        self.frozen_share = frozen_share
+        super().__init__(name, learn_rate_scale, layer_decay)
+        self.kept_share, self.frozen_share = kept_share, frozen_share
+
+    def _count_layers(self, n_pretrained: int) -> int:
+        return ceil(self.kept_share * n_pretrained)
 
     def _make_predictor(self, sizes: Sizes) -> DocumentNetwork:
         n_frozen = round(self.frozen_share * self.encoder_sizes.n_layers)

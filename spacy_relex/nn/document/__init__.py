@@ -14,6 +14,8 @@ from .table import EntityTable, Window
 
 #: The states that the marks are added to are far larger than embeddings, so they must grow faster.
 MARK_SCALE = 10.0
+#: True classes are few. At an equal weight, the threshold would settle too high for the best F1.
+TRUE_WEIGHT = 2.0
 
 
 class Documents(NamedTuple):
@@ -63,10 +65,11 @@ class DocumentNetwork(nn.Module):
         marks = marks + functional.embedding(places, self.marks["places"], padding_idx=0)
         upper = slice(self.lower_layers.n_layers, None)
         states = self.encoder.run_layers(states + MARK_SCALE * marks, texts.passes, upper)
-        outputs = [
-            self.table(states.index_select(0, texts.kept[window.tokens]), window)
-            for window in texts.windows
-        ]
+        outputs = []
+        for window in texts.windows:
+            kept = texts.kept[window.tokens]
+            embeddings = self.encoder.pieces[ids[kept]]
+            outputs.append(self.table(states.index_select(0, kept), embeddings, window))
         logits, weights = zip(*outputs, strict=True)
         return torch.cat(logits), torch.cat(weights)
 
@@ -77,4 +80,4 @@ def threshold_loss(logits: Tensor, gold: Tensor) -> Tensor:
     The logits (pairs, classes) are measured from the threshold. The result is a sum over the pairs.
     """
     false = functional.pad(logits.masked_fill(gold, IMPOSSIBLE), (0, 1)).logsumexp(1)
-    return false.sum() + functional.softplus(-logits[gold]).sum()
+    return false.sum() + TRUE_WEIGHT * functional.softplus(-logits[gold]).sum()

@@ -14,6 +14,10 @@ from .reasoning import ReasoningLayer
 
 WIDTH, BETWEEN_WIDTH = 256, 128
 N_REASONING_LAYERS = 2
+#: A name alone is soon learned by heart, so it gets more dropout than the rest.
+NAME_DROPOUT = 0.3
+#: The likeness of two names is their cosine, and how far that lies above each further step.
+LIKENESS_STEPS = (0.0, 0.25, 0.5)
 #: Each feature is a number below this.
 N_VALUES = 16
 #: How many features an entity, a pair of mentions and a cell have.
@@ -95,6 +99,23 @@ class MentionPairs(nn.Module):
         return (sums / totals).view(n, n, WIDTH), weights[:, 0]
 
 
+class Names(nn.Module):
+    """What the entities' names say without any context, and how alike each two are."""
+
+    def __init__(self, token_width: int) -> None:
+        super().__init__()
+        self.name = nn.Linear(token_width, WIDTH)
+        self.likeness = nn.Linear(len(LIKENESS_STEPS), WIDTH)
+
+    def forward(self, names: Tensor) -> tuple[Tensor, Tensor]:
+        """(entities, token_width) -> (entities, WIDTH) and (entities, entities, WIDTH)"""
+        names = functional.layer_norm(names, names.shape[1:])
+        cosines = (names @ names.T / names.shape[1])[:, :, None]
+        steps = (cosines - cosines.new_tensor(LIKENESS_STEPS)).relu()
+        names = functional.dropout(names, NAME_DROPOUT, self.training)
+        return self.name(names), self.likeness(4 * steps)
+
+
 class EntityTable(nn.Module):
     """Fills each cell from its entities, their local context and their pairs of mentions.
 
@@ -106,6 +127,7 @@ class EntityTable(nn.Module):
         self.n_types = sizes.n_types
         self.token_norm = nn.LayerNorm(sizes.token_width)
         self.entity = nn.Linear(sizes.token_width, WIDTH)
+        self.names = Names(sizes.token_width)
         self.entity_types = Features(1, sizes.n_types)
         self.entity_features = Features(N_ENTITY_FEATURES)
         self.roles = nn.Linear(WIDTH, 4 * WIDTH)
@@ -121,8 +143,10 @@ class EntityTable(nn.Module):
         nn.init.constant_(self.threshold.bias, min(sizes.n_classes, 3))
         self.dropout = Dropout()
 
-    def forward(self, tokens: Tensor, window: Window) -> tuple[Tensor, Tensor]:
-        """Score the entities of each pair of mentions, given the tokens (tokens, token_width).
+    def forward(self, tokens: Tensor, embeddings: Tensor, window: Window) -> tuple[Tensor, Tensor]:
+        """Score the entities of each pair of mentions.
+
+        `tokens` are the encoder's output and `embeddings` its input, each (tokens, token_width).
 
         Returns:
             (pairs, 2, labels) By how much each label beats the threshold, with the earlier
@@ -135,7 +159,8 @@ class EntityTable(nn.Module):
         owns = functional.one_hot(window.entities).T.to(tokens.dtype)
         pooled = (owns @ mentions.exp() / owns.sum(1, keepdim=True)).log()
         types = window.types[:, None]
-        entities = self.entity(pooled) + self.entity_types(types)
+        names, likeness = self.names(owns @ pool_ranges(embeddings, window.mentions))
+        entities = self.entity(pooled) + names + self.entity_types(types)
         entities = entities + self.entity_features(window.entity_features)
 
         head, tail, head_alone, tail_alone = self.roles(entities).chunk(4, 1)
@@ -147,6 +172,7 @@ class EntityTable(nn.Module):
             + (head_alone[:, None] + tail_alone) / 2
             + self.cell_types(types[:, None] * self.n_types + types)
             + self.cell_features(window.cell_features)
+            + likeness
         )
         cells = self.dropout(self.norm(self.reasoning(cells)))
         logits = self.labels(cells) - self.threshold(cells)
