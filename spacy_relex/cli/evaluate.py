@@ -24,7 +24,9 @@ END_TO_END = "End to end (rel_micro: boundaries only; rel_strict: entity types t
 
 def evaluate(
     pipeline: Pipeline,
-    corpus: Annotated[Path, Argument(help="A .jsonl or .spacy file, or a folder of them.")],
+    corpus: Annotated[
+        Path, Argument(help="A .jsonl or .spacy file, a folder of them, or another format's file.")
+    ],
     metric: Annotated[str, Option(help=f"One of {', '.join(evaluation.METRICS)}.")] = "micro",
     seen: Annotated[
         Path | None, Option(help="The training corpus, to score without its facts too (Ign F1).")

@@ -23,6 +23,7 @@ from .word_boundaries import checked
 from .writers import WRITERS
 
 SUFFIXES = (".jsonl", ".spacy")
+READ_SUFFIXES = (*SUFFIXES, ".ndjson")
 OUTPUT_SUFFIXES = (*SUFFIXES, ".pubtator")
 
 
@@ -80,7 +81,7 @@ def read_docs(path: Path, nlp: Language) -> Iterator[Doc]:
     """The annotated Docs of a corpus file or folder."""
     files = [path]
     if path.is_dir():
-        folder = require_files(path, [*SUFFIXES, ".ndjson"])
+        folder = require_files(path, READ_SUFFIXES)
         files = folder.files
         if folder.left_out:
             warnings.warn(f"{path}: left out {folder.describe_left_out()}.", stacklevel=2)

@@ -19,7 +19,11 @@ from ..doc.storage import get_relations, get_unrelated
 from ..doc.white_space import without_white_space
 from ..pipeline.components import extractors, recognisers, takes_given_spans
 from ..util.errors import RelexError
-from .files import read_docs
+from ..util.folders import content_suffix
+from .convert import merge_rows
+from .files import READ_SUFFIXES, read_docs, to_docs
+from .formats import read_corpus
+from .report import Report
 
 
 def create_corpus(
@@ -63,12 +67,19 @@ def require_path(path: Path | None) -> Path:
     return Path(path)
 
 
+def read_annotated(path: Path, nlp: Language) -> Iterator[Doc]:
+    """The Docs of a native corpus, or of a single file in any format that `convert` reads."""
+    if path.is_dir() or content_suffix(path) in READ_SUFFIXES:
+        return read_docs(path, nlp)
+    return to_docs(merge_rows(read_corpus(path), Report()), nlp)
+
+
 def read_examples(
     path: Path, nlp: Language, *, annotate: Sequence[str] = (), given_spans: bool | None = None
 ) -> Iterator[Example]:
     """The corpus as Examples for scoring, whose texts keep their own white space."""
     return make_examples(
-        read_docs(path, nlp),
+        read_annotated(path, nlp),
         path,
         nlp,
         annotate=annotate,

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 from spacy.training import Example
 
-from ..corpus.files import read_docs
-from ..corpus.reader import read_examples
+from ..corpus.reader import read_annotated, read_examples
 from ..doc.storage import get_entity_relations, get_relations
 from ..pipeline.components import finds_spans, recognisers, require_extractors, symmetric_labels
 from ..pipeline.white_space import pipe_words
@@ -45,7 +44,7 @@ def evaluate(
 
     Args:
         nlp: A pipeline with an extractor.
-        corpus: A `.jsonl` or `.spacy` file, or a folder of them.
+        corpus: A `.jsonl` or `.spacy` file, a folder of them, or a file in another format.
         metric: "micro", or a further one: "facts", "semeval", "bags", "joint" or "accuracy".
         ignore_types: Entity types to leave out of the metric "joint".
         seen: The training corpus. The metric "facts" then scores without its facts too.
@@ -71,7 +70,7 @@ def make_metric(
     pipes, symmetric = require_extractors(nlp), symmetric_labels(nlp)
     if seen and metric != "facts":
         raise RelexError("--seen needs --metric facts.")
-    seen_facts = name_facts(read_docs(seen, nlp), symmetric) if seen else None
+    seen_facts = name_facts(read_annotated(seen, nlp), symmetric) if seen else None
 
     def score(examples: list[Example], *, is_raw: bool) -> dict[str, Any]:
         scores = score_extractor(examples, extractors=pipes, symmetric=symmetric)

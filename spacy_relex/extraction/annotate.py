@@ -134,7 +134,11 @@ class Annotator:
                 )
             if self._takes_spans and record.has_spans:
                 require_whole_words([record], few=math.inf)
-                no_answers: dict[str, Any] = {"relations": [], "entity_relations": None, "unrelated": []}
+                no_answers: dict[str, Any] = {
+                    "relations": [],
+                    "entity_relations": None,
+                    "unrelated": [],
+                }
                 bare = record.model_copy(update=no_answers)
                 return input_doc(record_to_doc(bare, self.nlp), self.nlp, given_spans=True)
             return make_doc(record, self.nlp)

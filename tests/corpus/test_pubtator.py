@@ -1,6 +1,7 @@
 """PubTator's format and BioC, whose facts are between entities."""
 
 import json
+import re
 import socket
 from functools import partial
 
@@ -203,6 +204,11 @@ def test_bioc_is_read_like_pubtator(load, infons):
     assert content(load(bioc_xml(document), "a.xml")[0]) == EXPECTED
     for value in ({"documents": [document]}, {"PubTator3": [document]}, document):
         assert content(load(json.dumps(value, indent=1), "a.json")[0]) == EXPECTED
+
+
+def test_bioc_offsets_may_be_written_as_text(load):
+    text = json.dumps(bioc_document({"infons": {"type": " CID", "entity1": "C1", "entity2": "D2"}}))
+    assert content(load(re.sub(r": (\d+)", r': "\1"', text), "a.json")[0]) == EXPECTED
 
 
 def test_bioc_relations_between_annotations_stay_between_mentions(load):

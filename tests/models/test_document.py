@@ -195,7 +195,8 @@ def test_from_a_pubtator_file_to_facts_by_the_commands(tmp_path, blank):
     records[0] = linked(
         "[Cy|PERSON=y] joined [Acme|ORG=c].", ("works_for", "y", "c"), ("founded", "y", "z")
     )
-    test, scores = write(tmp_path / "test.jsonl", records[:1]), tmp_path / "scores.json"
+    test, scores = tmp_path / "test.pubtator", tmp_path / "scores.json"
+    write_records(records[:1], test, blank)
     seen = write(tmp_path / "seen.jsonl", TOY)
     output = run("evaluate", model, test, "--metric", "facts", "--seen", seen, "--output", scores)
     assert "1 facts have an entity with no mention" in output

@@ -14,6 +14,7 @@ from ...util.errors import RelexError
 from ...util.files import read_bytes
 from ...util.folders import list_folder
 from ..draft import Draft, read_items
+from ..offsets import whole_number
 from ..record import Record
 from ..report import Report
 from ..source import Source
@@ -114,9 +115,9 @@ def _draft(place: str, document: BioCDocument, by_entity: bool, report: Report) 
         for piece in ([passage] if passage.text else passage.sentences)
         if piece.text
     ]
-    pieces.sort(key=lambda piece: piece.offset)
+    pieces.sort(key=lambda piece: whole_number(piece.offset))
     text, starts = _join([piece.text for piece in pieces])
-    offsets = [piece.offset for piece in pieces]
+    offsets = [whole_number(piece.offset) for piece in pieces]
     draft = Draft(text, place, id=document.id, entity_relations=[] if by_entity else None)
     relations = _gather(document, "relations")
     in_facts = {each for relation in relations for each in _entity_ids(relation)}
@@ -128,9 +129,11 @@ def _draft(place: str, document: BioCDocument, by_entity: bool, report: Report) 
             continue
         ranges = []
         for location in annotation.locations:
-            piece = max(bisect_right(offsets, location.offset) - 1, 0)
-            start = starts[piece] + location.offset - offsets[piece]
-            ranges.append((start, start + location.length))
+            offset = whole_number(location.offset)
+            if (piece := bisect_right(offsets, offset) - 1) < 0:
+                raise RelexError(f"the annotation {annotation.id!r} lies in no passage with a text")
+            start = starts[piece] + offset - offsets[piece]
+            ranges.append((start, start + whole_number(location.length)))
         if not ranges:
             report.left_out["annotations without a location"].append(place)
             continue
@@ -188,7 +191,8 @@ def _entity_id(key: str, value: Any) -> str:
 
 
 def _infons(part: BioCAnnotation | BioCRelation) -> dict[str, Any]:
-    return {key.lower(): value for key, value in part.infons.items()}
+    infons = part.infons.items()
+    return {key.lower(): each.strip() if isinstance(each, str) else each for key, each in infons}
 
 
 def _first(infons: Mapping[str, Any], keys: Sequence[str]) -> Any:

@@ -19,6 +19,10 @@ class LowerLayers:
         self._states: dict[tuple[int, ...], Tensor] = {}
         self._n_bytes = 0
 
+    def __getstate__(self) -> dict:
+        # A pipeline is pickled for each worker, which has no use for the training texts' states.
+        return self.__dict__ | {"_states": {}, "_n_bytes": 0}
+
     def __call__(self, ids: Tensor, passes: Tensor, *, remember: bool) -> Tensor:
         """The states of the pieces (pieces,) in the passes (passes, 2). -> (pieces, width)"""
         if not remember:
