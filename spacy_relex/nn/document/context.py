@@ -38,8 +38,13 @@ class LocalContext(nn.Module):
         # Two entities have the same context in either order, so it is computed once.
         n = len(owns)
         first, second = torch.triu_indices(n, n, device=tokens.device)
-        shared = attention.index_select(1, first) * attention.index_select(1, second)
-        contexts = shared @ values / (shared.sum(2, keepdim=True) + 1e-12)
+        # One head at a time fits a CPU's cache, and is several times as fast on a long window.
+        sums = [
+            (head.index_select(0, first) * head.index_select(0, second)) @ own_values
+            for head, own_values in zip(attention, values, strict=True)
+        ]
+        totals = (attention @ attention.mT)[:, first, second, None]
+        contexts = torch.stack(sums) / (totals + 1e-12)
         rows = first.new_empty(n, n)
         rows[first, second] = rows[second, first] = torch.arange(len(first), device=tokens.device)
         return nn.functional.embedding(rows, self.output(contexts.transpose(0, 1).flatten(1)))
