@@ -20,6 +20,7 @@ from spacy.tokens import Doc
 from thinc.api import Config
 
 from spacy_relex.corpus.reader import read_examples
+from spacy_relex.evaluation.thresholds import save_thresholds, tune_thresholds
 from spacy_relex.pipeline.loading import load_pipeline
 from spacy_relex.presets import make_config
 from spacy_relex.presets.layers import extractor
@@ -28,20 +29,24 @@ from spacy_relex.training.plan import SMALL_ENCODER_RATE
 
 from .timing import measure, seconds_on_copies
 
+#: The rules would learn nine sentences, whose passages overlap so much that training takes hours.
+MAX_SENTENCES = 3
 N_TIMED = 100
 
 
 def bags(folder: str, output: str, steps: str) -> None:
-    """Train the transformer. The dev set chooses its checkpoint."""
+    """Train the transformer. The dev set chooses its thresholds."""
     model = extractor(Config().from_disk(Path(folder, "config.cfg"), interpolate=False))
     config = make_config("transformer")
     paths = {part: str(Path(folder, f"{part}.jsonl")) for part in ("train", "dev")}
     config["paths"].update(paths, transformer=model["model"]["name"])
     extractor(config).update(bags="at_least_one", symmetric=model["symmetric"])
-    config["training"].update(max_steps=int(steps), eval_frequency=int(steps) // 2)
+    extractor(config)["candidates"]["max_sentences"] = MAX_SENTENCES
+    config["training"]["max_steps"] = int(steps)
     config["training"]["batcher"]["size"] = 300
     config["training"]["optimizer"]["learn_rate"]["initial_rate"] = SMALL_ENCODER_RATE
-    run_config(config, Path(output), title="Training on bags", tolerance=0.0)
+    run_config(config, Path(output), title="Training on bags", tolerance=None)
+    save_thresholds(tune_thresholds(load_pipeline(output), Path(paths["dev"])), Path(output))
 
 
 def speed(corpus: str, *pipelines: str) -> None:
