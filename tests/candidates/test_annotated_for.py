@@ -4,7 +4,7 @@ from spacy_relex import Relation
 from spacy_relex.candidates.gold import GoldAnnotation, make_training_batch
 from spacy_relex.corpus.docs import doc_to_record
 from spacy_relex.corpus.files import read_docs, write_records
-from spacy_relex.scoring.relations import scorable_predictions
+from spacy_relex.scoring.matching import scorable_predictions
 from tests.helpers import examples, read, record, run, write
 
 TEXT = "[Bob|PERSON] of [Acme|ORG] bought [Hooli|ORG]."

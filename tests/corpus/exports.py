@@ -2,6 +2,7 @@
 
 import json
 
+from spacy_relex.corpus.entity_relations import shown_relations
 from spacy_relex.corpus.formats import read_corpus
 from spacy_relex.corpus.report import Report
 
@@ -13,7 +14,7 @@ def named(records):
     return [
         (rel.label, *(each.text[each.spans[n].start : each.spans[n].end] for n in rel.args))
         for each in records
-        for rel in each.relations
+        for rel in shown_relations(each)
     ]
 
 

@@ -134,7 +134,8 @@ def test_too_many_entities_are_refused_before_the_encoder_runs(nlp, monkeypatch)
         nlp(doc_of(nlp, f"[Acme|ORG={ids}]"))
 
 
-def test_remembering_the_frozen_layers_changes_no_loss():
+def test_remembering_the_frozen_layers_changes_no_loss(monkeypatch):
+    monkeypatch.setattr("spacy_relex.nn.document.table.NAME_DROPOUT", 0.0)
     nlp = train(CORPUS, 0, model=MODEL)
     pipe, data = nlp.get_pipe(NAME), examples(nlp, CORPUS)
     gold = [GoldAnnotation(each, None) for each in data]

@@ -15,7 +15,7 @@ from spacy_relex.corpus.record import Record
 from spacy_relex.extraction import extract
 from spacy_relex.pipeline.white_space import hide_white_space, restore_white_space
 from spacy_relex.presets import PRESETS, make_config
-from tests.helpers import TOY, given, needs_sm, record, train, write
+from tests.helpers import TOY, given, needs_sm, record, tiny_bert, train, write
 
 NAME = "relation_extractor"
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -71,6 +71,8 @@ def on_given_spans(request, tmp_path_factory):
         config["paths"]["base"] = "en_core_web_sm"
         own["model"]["tok2vec"]["include_static_vectors"] = False
         config["initialize"]["vectors"] = None
+    if request.param in ("compact", "document"):
+        own["model"]["name"] = tiny_bert()
     if request.param == "marks":
         own["model"]["tok2vec"]["mark_spans"] = True
     if request.param == "tokens":
