@@ -209,6 +209,25 @@ def make_entity_tagger(nlp: Language, name: str, model: Model) -> Callable:
     return EntityTagger(nlp.vocab, model, name, scorer=score_ents)
 
 
+@Language.factory(
+    "span_tagger",
+    assigns=["doc.spans"],
+    default_config={
+        "model": preset_model("span_tagger", "span_tagger"),
+        "spans_key": "sc",
+        "threshold": 0.5,
+    },
+    default_score_weights={"spans_sc_f": 1.0, "spans_sc_p": 0.0, "spans_sc_r": 0.0},
+)
+def make_span_tagger(
+    nlp: Language, name: str, model: Model, spans_key: str, threshold: float
+) -> Callable:
+    """The factory `span_tagger`."""
+    from spacy_relex.pipeline.span_tagger import SpanTagger
+
+    return SpanTagger(nlp.vocab, model, name, spans_key, threshold)
+
+
 @Language.factory("hide_white_space")
 def make_white_space_hider(nlp: Language, name: str) -> Callable:
     """The factory `hide_white_space`."""

@@ -35,6 +35,7 @@ COMPONENTS = {
     "entity_resolver": "entity_resolver.EntityResolver",
     "relation_status": "relation_status.RelationStatus",
     "entity_tagger": "entity_tagger.EntityTagger",
+    "span_tagger": "span_tagger.SpanTagger",
     "mention_finder": "mention_finder.MentionFinder",
     "hide_white_space": "white_space.hide_white_space",
     "restore_white_space": "white_space.restore_white_space",

@@ -56,9 +56,11 @@ class ScoredCandidates:
         scores: (candidates, classes) From 0 to 1.
         predicted: (candidates, classes) The classes that the model accepts if no threshold is set.
         span_types: (spans,) The tag of each span, from a model that predicts types.
+        type_scores: (spans, tags) Each tag's probability, by the span's own words and context.
     """
 
     candidates: Candidates
     scores: NDArray[np.float32]
     predicted: Bools
     span_types: Ints | None = None
+    type_scores: NDArray[np.float32] | None = None

@@ -17,6 +17,7 @@ from ..doc.spans import UNTYPED, add_spans, find_spans
 from .batch import Candidates, ScoredCandidates
 from .builder import CandidateBuilder, find_windows, of_distinct_entities
 from .suggesters import run_suggester
+from .tags import decode_tags
 
 #: The labels of spans that nothing has typed. "NP" is spaCy's label for a noun chunk.
 PLACEHOLDERS = {"", UNTYPED, "NP"}
@@ -102,23 +103,16 @@ class JointCandidateBuilder(CandidateBuilder):
         Two entities of several tokens have a score for each pair of their tokens. The candidate
         between them gets the mean of those.
         """
-        old, tags = scored.candidates, scored.span_types
-        assert tags is not None
-        types = np.where(tags > 0, (tags - 1) % len(self.schema.entity_types) + 1, 0)
-        continues = (tags > types) & (types == np.roll(types, 1))
-        continues &= np.diff(old.layout.sentence_of(old.layout.bounds[:, 0]), prepend=-1) == 0
-        begins = (tags > 0) & ~continues
-        owners = np.where(tags > 0, begins.cumsum() - 1, -1)
-        firsts = np.flatnonzero(begins)
-        lasts = np.flatnonzero((tags > 0) & ~np.append(continues[1:], False))
-
+        old = scored.candidates
+        firsts, ends, types = self._find_entities(scored).T
+        owners = np.full(len(old.layout.spans), -1)
         spans: list[list[Span]] = [[] for _ in old.layout.docs]
-        for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True):
-            unit, label = old.layout.spans[first], self.schema.entity_types[types[first] - 1]
+        for number, (first, end) in enumerate(zip(firsts.tolist(), ends.tolist(), strict=True)):
+            owners[first:end] = number
+            unit, label = old.layout.spans[first], self.schema.entity_types[types[number] - 1]
             if unit.label_ in PLACEHOLDERS or self.overwrite_ents:
-                unit = Span(
-                    unit.doc, unit.start, old.layout.spans[last].end, label, kb_id=unit.kb_id
-                )
+                last = old.layout.spans[end - 1]
+                unit = Span(unit.doc, unit.start, last.end, label, kb_id=unit.kb_id)
             spans[old.layout.span_docs[first]].append(unit)
 
         pairs = owners[old.args]
@@ -130,18 +124,30 @@ class JointCandidateBuilder(CandidateBuilder):
         for total, values in zip(totals, (scored.scores, scored.predicted), strict=True):
             np.add.at(total, groups.ravel(), values[cells])
         scores, shares = (totals / sizes[:, None].astype(np.float32)).clip(0, 1)
-        allowed = self.schema.allowed(types[firsts][args])
+        allowed = self.schema.allowed(types[args])
         layout = Layout(old.layout.docs, spans)
         windows = find_windows(layout, args, self.schema.rules.max_tokens)
         candidates = replace(
             old,
             layout=layout,
-            span_types=types[firsts],
+            span_types=types,
             args=args,
             windows=windows,
             allowed=allowed,
         )
         return ScoredCandidates(candidates, scores=scores, predicted=(shares >= 0.5) & allowed)
+
+    def _find_entities(self, scored: ScoredCandidates) -> Ints:
+        """Each entity's first unit, the one after its last, and its type id. -> (entities, 3)"""
+        tags, chances, layout = scored.span_types, scored.type_scores, scored.candidates.layout
+        assert tags is not None and chances is not None
+        if self.setup != "tokens":
+            units = np.flatnonzero(tags)
+            return np.column_stack([units, units + 1, tags[units]])
+        goes_on = np.diff(layout.sentence_of(layout.bounds[:, 0]), prepend=-1) == 0
+        return np.array(decode_tags(chances, goes_on), np.int64).reshape(-1, 3) + np.array(
+            [0, 0, 1]
+        )
 
     def set_entities(self, layout: Layout) -> None:
         """Write the entities to their Docs. Spans that had a type stay, unless overwritten."""

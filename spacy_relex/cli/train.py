@@ -47,6 +47,9 @@ def train(
     folds: Annotated[
         int | None, Option(help="Score by cross-validation, then train on all the data.")
     ] = None,
+    refit: Annotated[
+        bool, Option("--refit", help="Choose and score on dev, then train again with it.")
+    ] = False,
     drop_label: Annotated[
         list[str] | None, Option(help="Leave out the relations with this label.")
     ] = None,
@@ -75,6 +78,7 @@ def train(
             model=model,
             lang=lang,
             folds=folds,
+            refit=refit,
             drop_labels=drop_label or (),
             max_steps=max_steps,
             seed=seed,

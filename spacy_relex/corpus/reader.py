@@ -106,7 +106,7 @@ def make_examples(
             get_relations(doc) or get_unrelated(doc) for doc in references
         )
         for key in {pipe.spans_key for pipe in extractors(nlp)} - {None}:
-            for doc in references:  # A span categoriser learns from this group.
+            for doc in references:  # A recogniser of overlapping spans learns from this group.
                 if find_spans(doc, key) is not None or find_spans(doc) is not None:
                     doc.spans[key] = gold_spans(doc, key)
         docs: Iterable[Doc] = [input_doc(doc, nlp, given_spans) for doc in references]

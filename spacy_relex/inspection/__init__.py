@@ -113,8 +113,8 @@ def inspect(records: Sequence[Record], nlp: Language, dev: Sequence[Record] = ()
         ),
         Finding(
             f"{len(overlapping)} texts have overlapping spans, which spaCy's `ner` can't predict.",
-            "Where they are many, `train` and `init-config --train-ner --corpus` add a span "
-            "categoriser.",
+            "Where they are many, `train` and `init-config --train-ner --corpus` add a "
+            "`span_tagger`.",
             overlapping,
         ),
         find_misaligned(records, nlp),

@@ -240,6 +240,7 @@ def build_joint_crf(
     hidden_width: int = 128,
     gap_features: bool = True,
     crf: bool = True,
+    lstm_width: int = 0,
 ) -> Model:
     """The model of Adel and Schuetze (2017), which predicts entity types and relations together.
 
@@ -253,6 +254,7 @@ def build_joint_crf(
         hidden_width: The size of the two hidden layers.
         gap_features: Add the length of the gap between the arguments, and a sum over its tokens.
         crf: If false, three independent softmaxes replace the CRF.
+        lstm_width: The size of a BiLSTM over each sentence, or 0 for none. It must be even.
     """
     classifier = partial(
         JointClassifier,
@@ -262,6 +264,7 @@ def build_joint_crf(
         hidden_width=hidden_width,
         gap_features=gap_features,
         crf=crf,
+        lstm_width=lstm_width,
     )
     return wrap(tok2vec, classifier, predicts_types=True)
 
@@ -269,7 +272,8 @@ def build_joint_crf(
 def no_span_first() -> Callable:
     """An initialiser for a span categoriser's bias, in favour of its last class, "no span".
 
-    With equal scores it would accept every span, and flood the extractor with candidates.
+    With equal scores it would accept every span, and flood the extractor with candidates. The
+    configs of saved pipelines with spaCy's `spancat` name it.
     """
     return _favour_last
 

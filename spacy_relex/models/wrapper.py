@@ -138,10 +138,5 @@ def _tensor(array: np.ndarray | None, device: torch.device) -> Any:
 
 def to_numpy(candidates: Candidates, prediction: Prediction) -> ScoredCandidates:
     """A predictor's output, beside its candidates."""
-    span_types = prediction.span_types
-    return ScoredCandidates(
-        candidates,
-        scores=prediction.scores.cpu().numpy(),
-        predicted=prediction.predicted.cpu().numpy(),
-        span_types=None if span_types is None else span_types.cpu().numpy(),
-    )
+    arrays: Any = (None if each is None else each.cpu().numpy() for each in prediction)
+    return ScoredCandidates(candidates, **dict(zip(prediction._fields, arrays, strict=True)))

@@ -85,8 +85,10 @@ class Prediction(NamedTuple):
         scores: (candidates, classes) From 0 to 1.
         predicted: (candidates, classes) The classes that beat "no relation".
         span_types: (spans,) The predicted types, from a model that predicts them.
+        type_scores: (spans, types) Each type's probability, by the span's own words and context.
     """
 
     scores: Tensor
     predicted: Tensor
     span_types: Tensor | None = None
+    type_scores: Tensor | None = None

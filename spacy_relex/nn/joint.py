@@ -9,10 +9,12 @@ from torch.nn import functional
 from .batch import Batch, Gold, Prediction, Sizes
 from .convolution import convolve, lay_out_windows
 from .crf import Chain, ChainCRF
+from .graph import BiLSTM
 from .kmax import k_max
 from .network import Predictor
 from .objectives import IMPOSSIBLE
 from .precision import float64_device
+from .ranges import distinct_windows
 
 #: The most spans, and the most pairs, whose features exist at once.
 SPAN_SLICE, PAIR_SLICE = 1024, 8192
@@ -20,16 +22,26 @@ MAX_GAP = 40
 
 
 class SpanEncoder(nn.Module):
-    """A span's left context, itself and its right context: each convolved and k-max pooled."""
+    """A span's left context, itself and its right context: each convolved and k-max pooled.
+
+    With an `lstm_width`, a BiLSTM's states at the span's edges stand beside those.
+    """
 
     def __init__(
-        self, *, token_width: int, argument_filters: int, context_filters: int, k: int
+        self,
+        *,
+        token_width: int,
+        argument_filters: int,
+        context_filters: int,
+        k: int,
+        lstm_width: int,
     ) -> None:
         super().__init__()
         self.arguments = nn.Conv1d(token_width, argument_filters, 2)
         self.contexts = nn.Conv1d(token_width, context_filters, 3)
         self.k = k
-        self.output_width = k * (argument_filters + 2 * context_filters)
+        self.lstm = BiLSTM(input_width=token_width, width=lstm_width) if lstm_width else None
+        self.output_width = k * (argument_filters + 2 * context_filters) + 2 * lstm_width
 
     def forward(self, tokens: Tensor, spans: Tensor, windows: Tensor) -> Tensor:
         """Each window is convolved once. (tokens, width), (n, 2), (n, 2) -> (n, output_width)"""
@@ -47,7 +59,20 @@ class SpanEncoder(nn.Module):
             k_max(arguments, origins + starts - 1, ends - starts + 1, 1, self.k),
             k_max(contexts, origins + lengths - 1, lengths - ends, -1, self.k),
         ]
+        if self.lstm:
+            parts.append(self._read_edges(self.lstm, tokens, spans, windows))
         return torch.cat(parts, 1)
+
+    @staticmethod
+    def _read_edges(lstm: BiLSTM, tokens: Tensor, spans: Tensor, windows: Tensor) -> Tensor:
+        """The states at each span's first and last token. -> (n, 2 * lstm_width)"""
+        distinct, copies = distinct_windows(windows)
+        lengths = distinct[:, 1] - distinct[:, 0]
+        steps = torch.arange(int(lengths.max()), device=tokens.device)
+        places = (distinct[:, :1] + steps).clamp(max=len(tokens) - 1)
+        states = lstm(functional.embedding(places, tokens), lengths).flatten(0, 1)
+        edges = spans - spans.new_tensor([0, 1]) - windows[:, :1] + len(steps) * copies[:, None]
+        return functional.embedding(edges, states).flatten(1)
 
 
 class JointClassifier(Predictor):
@@ -70,6 +95,7 @@ class JointClassifier(Predictor):
         hidden_width: int,
         gap_features: bool,
         crf: bool,
+        lstm_width: int,
     ) -> None:
         super().__init__()
         self.encoder = SpanEncoder(
@@ -77,6 +103,7 @@ class JointClassifier(Predictor):
             argument_filters=argument_filters,
             context_filters=context_filters,
             k=k,
+            lstm_width=lstm_width,
         )
         self.hidden = nn.Linear(self.encoder.output_width, 3 * hidden_width)
         self.types = nn.Linear(hidden_width, sizes.n_types)
@@ -130,12 +157,11 @@ class JointClassifier(Predictor):
         chain: Chain = self.objective.chain(type_logits)
         scores = self.objective.scores(self.objective.summed(chain, logits, batch.args))
         relations, types = self.objective.best_path(chain, logits, batch.args)
+        chances = type_logits.softmax(1)
         # Each pair votes on its spans' types. A span's own probabilities break a tie.
-        votes = type_logits.softmax(1).index_put_(
-            (batch.args, types), logits.new_ones(()), accumulate=True
-        )
+        votes = chances.index_put((batch.args, types), logits.new_ones(()), accumulate=True)
         predicted = functional.one_hot(relations, logits.shape[1])[:, :-1].bool()
-        return Prediction(scores, predicted, votes.argmax(1))
+        return Prediction(scores, predicted, votes.argmax(1), chances)
 
 
 class Gaps(nn.Module):

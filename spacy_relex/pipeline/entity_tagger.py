@@ -12,6 +12,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from thinc.api import SequenceCategoricalCrossentropy, to_numpy
 
+from ..candidates.tags import decode_tags
 from ..util.errors import RelexError
 
 
@@ -89,25 +90,6 @@ class EntityTagger(Tagger):
 def score_ents(examples: Iterable[Example], **ignored: Any) -> dict[str, Any]:
     """The scores of spaCy's own recogniser."""
     return get_ner_prf(examples)
-
-
-def decode_tags(probabilities: np.ndarray) -> list[tuple[int, int, int]]:
-    """The start, the end and the type of each entity, from (tokens, tags).
-
-    Boundaries are found first, over all types together, so that doubt about a name's type neither
-    loses the name nor cuts it in two.
-    """
-    outside = probabilities[:, 0]
-    begins, continues = np.split(probabilities[:, 1:], 2, axis=1)
-    is_inside = outside < 0.5
-    goes_on = is_inside & np.append(False, is_inside)[:-1] & (continues.sum(1) > begins.sum(1))
-    starts = np.flatnonzero(is_inside & ~goes_on).tolist()
-    ends = (np.flatnonzero(is_inside & ~np.append(goes_on, False)[1:]) + 1).tolist()
-    by_type = begins + continues
-    return [
-        (start, end, int(by_type[start:end].sum(0).argmax()))
-        for start, end in zip(starts, ends, strict=True)
-    ]
 
 
 def _to_bio(tag: str | None) -> str:

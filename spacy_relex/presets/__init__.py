@@ -21,6 +21,7 @@ PRESETS = {
     "aggcn": ["base", "parsed", "aggcn"],
     "joint_crf": ["base", "joint_crf"],
     "transformer": ["base", "transformer"],
+    "joint_transformer": ["base", "transformer", "joint_transformer"],
     "compact": ["base", "compact"],
     "document": ["base", "document"],
     "entailment": ["base", "entailment"],
@@ -53,7 +54,7 @@ def make_config(
         lang: The texts' language. By default the base's, or else English.
         train_ner: Add a recogniser that trains beside the extractor.
         base: Keep this pipeline's components as they are, and add the extractor after them.
-        corpus: The training corpus. If many spans overlap, the recogniser is a span categoriser.
+        corpus: The training corpus. If many spans overlap, the recogniser is a `span_tagger`.
         bags: Train on bags, as `pcnn_bags` always does.
         corpus_parse: Read the corpus's own tags and trees, where the preset would source a parser.
         assume_related: Every candidate has a relation, and the model only chooses which.

@@ -15,15 +15,15 @@ from .layers import add_component, extractor, read_layer
 #: spaCy's recognisers sum their loss over a batch, and the extractor takes the mean. Unscaled,
 #: their gradient would drown the extractor's in a shared encoder.
 GRAD_FACTOR = 0.01
-#: `ner` can't find a span inside another. It learns faster than a span categoriser, so it is worth
-#: losing up to this share of the spans.
+#: `ner` can't find a span inside another. It sets `doc.ents`, which other components read, so
+#: it is worth losing up to this share of the spans.
 FEW_OVERLAPS = 0.03
 #: Beside an entailment model a recogniser gets few steps, so its encoder is small and learns fast.
 QUICK_ENCODER, QUICK_ENCODER_SCALE = "distilbert/distilroberta-base", 0.05
 
 
 def add_recogniser(config: Config, corpus: Path | None) -> None:
-    """Add `ner`, or a span categoriser if many of the corpus's spans overlap.
+    """Add `ner`, or `span_tagger` if many of the corpus's spans overlap.
 
     A transformer is shared with the extractor. Beside an entailment model, the recogniser gets one
     of its own, as it does beside the compact model if the extra is installed. Otherwise it has its
@@ -32,7 +32,7 @@ def add_recogniser(config: Config, corpus: Path | None) -> None:
     docs = list(read_docs(corpus, spacy.blank(config["nlp"]["lang"]))) if corpus else []
     lengths = [end - start for doc in docs for start, end in places_of_spans(doc)]
     n_flat = sum(len(doc.ents) for doc in docs)
-    name = "spancat" if n_flat < (1 - FEW_OVERLAPS) * len(lengths) else "ner"
+    name = "span_tagger" if n_flat < (1 - FEW_OVERLAPS) * len(lengths) else "ner"
     model = extractor(config)["model"]
     listener = None
     is_compact = model["@architectures"] == "spacy-relex.Compact.v1"
@@ -50,8 +50,8 @@ def add_recogniser(config: Config, corpus: Path | None) -> None:
         listener = model["tok2vec"] | {"grad_factor": GRAD_FACTOR}
     add_component(config, name, name)
     recogniser = config["components"][name]
-    if name == "spancat":
-        recogniser["suggester"]["max_size"] = int(np.quantile(lengths, 0.99, method="higher"))
+    if name == "span_tagger":
+        recogniser["model"]["max_size"] = int(np.quantile(lengths, 0.99, method="higher"))
     if listener:
         recogniser["model"]["tok2vec"] = listener
         if name == "ner":

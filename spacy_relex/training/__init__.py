@@ -41,6 +41,7 @@ def train(
     model: str | None = None,
     lang: str | None = None,
     folds: int | None = None,
+    refit: bool = False,
     drop_labels: Collection[str] = (),
     max_steps: int | None = None,
     seed: int = 0,
@@ -67,6 +68,7 @@ def train(
         model: Another pretrained model for the preset, on the Hugging Face hub or in a folder.
         lang: The texts' language. By default the base's, or else English.
         folds: Score by cross-validation, and then train on the whole corpus.
+        refit: Once the dev set has chosen and scored, train again with it, as papers often do.
         drop_labels: Leave out the relations with these labels.
         max_steps: The number of steps for each model. By default it follows from the corpus.
         seed: The random seed.
@@ -88,6 +90,8 @@ def train(
         raise RelexError("--model goes without --from and --texts, which choose their own.")
     if folds is not None and (folds < 2 or dev or texts):
         raise RelexError("--folds takes a number from 2 up, and goes without --dev and --texts.")
+    if folds and refit:
+        raise RelexError("--folds trains on all texts in any case. Leave out --refit.")
     if output.name in ("", ".."):
         raise RelexError(f"{output}: give the name of a new folder for the pipeline.")
     folder = output.with_name(f"{output.name}.training")
@@ -153,6 +157,9 @@ def train(
                 f"On {len(dev_set)} dev texts, which also chose the checkpoint and the thresholds, "
                 "so this flatters. --folds 5 gives a fair score."
             )
+            if refit:
+                nlp = trainer.refit(nlp, choice.preset, train_set, dev_set, is_student=bool(texts))
+                scored_on += " The saved model was then trained anew, with those texts too."
         scores = make_metric(nlp, "micro", ())(predictions)
         srsly.write_json(folder / "scores.json", scores)
         examples = predictions.end_to_end or predictions.on_gold_spans or []

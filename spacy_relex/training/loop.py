@@ -20,6 +20,9 @@ from tqdm import tqdm
 
 from ..util.files import replace_folder
 
+#: The entry of a checkpoint's `meta` that says after how many steps it was saved.
+TRAINED_STEPS = "trained_steps"
+
 
 def run_config(
     config: Config, checkpoint: Path, *, title: str, tolerance: float | None, use_gpu: int = -1
@@ -67,6 +70,7 @@ def run_config(
         with bar:
             for _, info, _ in steps:
                 bar.update()
+                nlp.meta[TRAINED_STEPS] = info["step"]
                 if tolerance is None or not info["other_scores"]:
                     continue
                 bar.set_postfix_str(f"dev F1 {100 * info['other_scores']['rel_micro_f']:.1f}")

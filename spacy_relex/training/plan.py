@@ -14,8 +14,9 @@ from ..corpus.record import Record, count_labels
 from ..inspection import Inspection
 from ..pipeline.descriptions import Description
 from ..pipeline.starting_point import load_source, match_labels
-from ..presets import SMALL_MULTILINGUAL_ENCODER, make_config
+from ..presets import PRESETS, SMALL_MULTILINGUAL_ENCODER, make_config
 from ..presets.layers import extractor
+from ..presets.steps import count_steps
 from ..util.errors import RelexError
 from ..util.escaping import escape
 
@@ -27,8 +28,7 @@ ENTAILMENT_LIMITS = ((300, 25_000), (800, 4_000))
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SMALL_ENCODER_RATE = 0.0015
 N_CHECKPOINTS = 4
-#: A text's words are estimated from its length, since not every language parts them by spaces.
-BYTES_PER_TOKEN = 5.5
+STUDENT_EPOCHS = 20
 WITHOUT_EXTRA = (
     "the extra `transformers` isn't installed. Its models gain about 10 points of F1, and over 20 "
     "on a small corpus: pip install 'spacy-transformers>=2,<3'"
@@ -106,7 +106,7 @@ def plan_config(
     config = make_config(
         preset,
         lang=setup.lang,
-        train_ner=not (setup.base or setup.given_spans),
+        train_ner=not (setup.base or setup.given_spans or preset == "joint_transformer"),
         base=setup.base,
         corpus=train,
     )
@@ -145,10 +145,13 @@ def _describe(config: Config, setup: Setup) -> None:
 
 
 def _use_model(config: Config, preset: str, name: str) -> None:
-    if "name" in (model := extractor(config)["model"]) and preset != "entailment":
+    """A preset names its pretrained model under [paths], or else in the model's own block."""
+    model = extractor(config)["model"]
+    path = "entailment" if preset == "entailment" else "transformer"
+    if path in PRESETS[preset]:
+        config["paths"][path] = escape(name)
+    elif "name" in model:
         model["name"] = escape(name)
-    elif preset in config["paths"]:
-        config["paths"][preset] = escape(name)
     else:
         raise RelexError(f"The preset {preset} has no pretrained model. Leave out --model.")
 
@@ -162,19 +165,17 @@ def _start_from(config: Config, name: str, labels: Iterable[str]) -> None:
 
 
 def _count_steps(preset: str, config: Config, records: Sequence[Record]) -> int:
-    """Many epochs of a small corpus, and few of a large one."""
-    usual = config["training"]["max_steps"]
-    n_tokens = sum(len(record.text.encode()) for record in records) / BYTES_PER_TOKEN
-    # A batch is rarely full, and a long text makes a batch of its own.
-    epoch = min(1.25 * n_tokens / config["training"]["batcher"]["size"], len(records))
+    """The preset's own number, except for an entailment model and a student."""
     if preset == "entailment":
         # A recogniser starts from nothing, and needs more steps than the entailment model.
         steps_per_relation = 0.8 if "transformer" in config["components"] else 0.4
         return round(min(max(steps_per_relation * count_labels(records).total(), 80), 300))
-    if preset in ("transformer", "compact", "document"):
-        return round(min(max(10 * epoch, 200), max(usual, 3 * epoch)))
-    n_epochs = 20 if extractor(config)["soft_labels"] else 40
-    return round(min(max(n_epochs * epoch, 400), max(usual, 10 * epoch)))
+    settings = dict(config.interpolate()["training"]["max_steps"])
+    del settings["@misc"]
+    if extractor(config)["soft_labels"]:
+        # A student's corpus already holds each annotated text several times.
+        settings["max_epochs"] = min(settings["max_epochs"], STUDENT_EPOCHS)
+    return count_steps(**settings)
 
 
 def pretrained_models(config: Config) -> list[str]:

@@ -1,5 +1,6 @@
 """The trainings that `train` is made of: a single model, cross-validation, and teaching."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -25,10 +26,11 @@ from ..presets import PRESETS
 from ..scoring.thresholds import choose_thresholds
 from ..util.errors import RelexError, listing
 from ..util.escaping import escape
+from ..util.files import replace_folder
 from ..util.streams import print_notice, progress
 from ..weak.soft_labels import label_softly
 from .data import split_at_fold
-from .loop import run_config
+from .loop import TRAINED_STEPS, run_config
 from .plan import Setup, plan_config, pretrained_models
 
 NAME = "relation_extractor"
@@ -45,11 +47,12 @@ class Trainer:
     setup: Setup
     folder: Path
     use_gpu: int = -1
+    checkpoint_name: str = "checkpoint"
 
     @property
     def checkpoint(self) -> Path:
         """Where the best pipeline of the latest training lies."""
-        return self.folder / "checkpoint"
+        return self.folder / self.checkpoint_name
 
     def fit(
         self,
@@ -61,13 +64,16 @@ class Trainer:
         prefix: str = "",
         is_student: bool = False,
         labels: Sequence[str] = (),
+        n_steps: int | None = None,
     ) -> Language:
         """Train a model, and load it. The dev set, if any, chooses its checkpoint and thresholds.
 
         `prefix` starts the names of its files. `labels` are for the model to have in any case.
+        `n_steps` replaces the planned number.
         """
         path = self.write(f"{prefix}train.jsonl", train)
-        config = plan_config(preset, self.setup, train, path, is_student=is_student)
+        setup = replace(self.setup, max_steps=n_steps or self.setup.max_steps)
+        config = plan_config(preset, setup, train, path, is_student=is_student)
         config["paths"]["dev"] = str(self.write("dev.jsonl", dev) if dev else path)
         if set(labels) - count_labels(train).keys():
             config["initialize"]["components"].setdefault(NAME, {})["labels"] = escape(list(labels))
@@ -76,6 +82,36 @@ class Trainer:
         tolerance = 0.5 / count_labels(dev).total() ** 0.5 if dev else None
         run_config(config, self.checkpoint, title=title, tolerance=tolerance, use_gpu=self.use_gpu)
         return load_pipeline(self.checkpoint)
+
+    def refit(
+        self,
+        chosen: Language,
+        preset: str,
+        train: Sequence[Record],
+        dev: Sequence[Record],
+        *,
+        is_student: bool,
+    ) -> Language:
+        """Train anew on both sets, with the epochs and the thresholds that dev has `chosen`."""
+        n_train, n_dev = (sum(len(each.text) for each in part) for part in (train, dev))
+        # An unfinished refit mustn't take the place of the finished model.
+        trainer = replace(self, checkpoint_name="refit")
+        try:
+            nlp = trainer.fit(
+                preset,
+                [*train, *dev],
+                (),
+                title=f"Training {preset} on all texts",
+                prefix="refit-",
+                is_student=is_student,
+                n_steps=round(chosen.meta[TRAINED_STEPS] * (1 + n_dev / n_train)),
+            )
+            thresholds = cast(RelationExtractor, chosen.get_pipe(NAME)).learned_thresholds
+            trainer.set_thresholds(nlp, thresholds)
+            replace_folder(trainer.checkpoint, self.checkpoint)
+        finally:
+            shutil.rmtree(trainer.checkpoint, ignore_errors=True)
+        return nlp
 
     def require_models(self, preset: str, records: Sequence[Record], *, is_student: bool) -> None:
         """Fail now, not after a teacher or the folds have trained, if a download is impossible."""

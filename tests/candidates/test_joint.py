@@ -1,9 +1,11 @@
 """A model that types its spans, in each of its three setups."""
 
+import numpy as np
 import pytest
 import spacy
 
 from spacy_relex import RelexError
+from spacy_relex.candidates.batch import ScoredCandidates
 from spacy_relex.evaluation import evaluate
 from spacy_relex.extraction import extract
 from tests.helpers import TOY, all_scores, examples, given, record, train, triples, write
@@ -20,6 +22,7 @@ MODEL = {
     "argument_filters": 16,
     "context_filters": 16,
     "hidden_width": 32,
+    "lstm_width": 16,
 }
 RECORDS = [*TOY, record("[Oslo|GPE] sleeps."), record("Ask [Ed Poe|PERSON] [Flo|PERSON] now.")]
 
@@ -80,6 +83,23 @@ def test_raw_text_needs_no_other_component(pipelines):
     texts = ["Initech hired Bob.", "", " \n ", "in"]
     records = [type(TOY[0])(text=text) for text in texts]
     assert [len(each.relations) for each in extract(pipelines["tokens"], records)] == [1, 0, 0, 0]
+
+
+def test_doubt_about_a_type_cuts_no_name_but_a_sentences_end_does(pipelines):
+    nlp = pipelines["tokens"]
+    builder = nlp.get_pipe(NAME).builder
+    doc = nlp.make_doc("Ada Byron . Acme")
+    candidates = builder([doc], [builder.argument_spans(doc, [])])
+    # The tags are O, then B and I for GPE, ORG and PERSON.
+    chances = np.eye(7, dtype="f")[[3, 5, 0, 5]] * 0.6 + np.eye(7, dtype="f")[[3, 6, 0, 5]] * 0.4
+    chances[2] = chances[1]
+    scores = np.zeros(candidates.allowed.shape, "f")
+    scored = ScoredCandidates(candidates, scores, scores > 0, chances.argmax(1), chances)
+    found = builder.decode_entities(scored).candidates.layout.spans
+    assert [(span.text, span.label_) for span in found] == [
+        ("Ada Byron .", "PERSON"),
+        ("Acme", "ORG"),
+    ]
 
 
 def test_other_models_cannot_fill_a_table():

@@ -57,7 +57,9 @@ MODELS = {
     "span-pair": model("SpanPair", hidden_width=32),
     "compact": {"@architectures": "spacy-relex.Compact.v1", "name": tiny_bert(), "n_layers": 1},
     "document": {"@architectures": "spacy-relex.Document.v1", "name": tiny_bert()},
-    "joint": model("JointCRF", argument_filters=16, context_filters=16, hidden_width=32),
+    "joint": model(
+        "JointCRF", argument_filters=16, context_filters=16, hidden_width=32, lstm_width=16
+    ),
     "joint-softmax": model("JointCRF", context_filters=16, gap_features=False, crf=False),
 }
 

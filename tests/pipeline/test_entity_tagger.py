@@ -7,7 +7,7 @@ from spacy.training import Example
 from thinc.api import Adam
 
 from spacy_relex import RelexError
-from spacy_relex.pipeline.entity_tagger import decode_tags
+from spacy_relex.candidates.tags import decode_tags
 from tests.helpers import TOY, examples, record
 
 

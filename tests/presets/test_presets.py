@@ -69,7 +69,7 @@ def test_what_a_language_lacks_is_named():
         make_config("aggcn", base="blank:de")
 
 
-def test_overlapping_spans_get_a_span_categoriser(tmp_path):
+def test_overlapping_spans_get_a_span_tagger(tmp_path):
     nested = TOY[0].model_copy(deep=True)
     nested.spans.append(nested.spans[0].model_copy(update={"end": 3, "label": "NAME"}))
     corpus = write(tmp_path / "a.jsonl", [nested, *TOY[1:]])
@@ -79,7 +79,7 @@ def test_overlapping_spans_get_a_span_categoriser(tmp_path):
     assert {"Ada", "Ada Byron"} <= {span.text for span in doc.spans["sc"]}
 
 
-def test_an_untrained_span_categoriser_floods_no_extractor(tmp_path):
+def test_an_untrained_span_tagger_floods_no_extractor(tmp_path):
     nested = record("[Ada|PERSON] joined [Acme|ORG].", ("works_for", 0, 1))
     nested.spans.append(nested.spans[0].model_copy(update={"end": 10}))
     corpus = write(tmp_path / "a.jsonl", [nested])

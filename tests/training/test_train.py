@@ -203,3 +203,19 @@ def test_folds_share_each_label_evenly_whatever_the_order(labels, n_folds):
         own = [fold for fold, other in zip(folds, labels, strict=True) if other == label]
         sizes = [own.count(fold) for fold in range(n_folds)]
         assert max(sizes) - min(sizes) <= 1
+
+
+def test_a_refit_learns_from_the_dev_set_too_and_keeps_its_choices(tmp_path, monkeypatch):
+    chosen = {"works_for": 0.25}
+    monkeypatch.setattr(
+        "spacy_relex.pipeline.relation_extractor.choose_thresholds", lambda *_, **__: chosen
+    )
+    corpus, output = SAMPLE / "dev.jsonl", tmp_path / "m"
+    result = train(corpus, output, preset="fast", given_spans=True, max_steps=16, refit=True)
+    assert "trained anew" in result.scored_on
+    folder, nlp = tmp_path / "m.training", spacy.load(output)
+    assert len(read(folder / "refit-train.jsonl")) == len(read(corpus))
+    assert nlp.config["paths"]["train"].endswith("refit-train.jsonl")
+    assert nlp.meta["trained_steps"] > 16
+    assert nlp.get_pipe("relation_extractor").learned_thresholds == chosen
+    assert not (folder / "refit").exists()
