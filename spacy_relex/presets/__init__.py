@@ -66,12 +66,14 @@ def make_config(
     if preset not in PRESETS:
         raise RelexError(f"There is no preset {preset!r}. The presets are {listing(PRESETS)}.")
     try:
-        get_lang_class(lang or "en")
+        language = get_lang_class(lang or "en")
     except ImportError:
         raise RelexError(f"spaCy has no language {lang!r}. Give a code such as en or de.") from None
     config = default_config()
     lay_over(config, *PRESETS[preset])
-    config["nlp"]["lang"] = lang or "en"
+    # Chinese, Japanese and others need a tokenizer of their own, which spaCy's defaults lack.
+    tokenizer = language.default_config["nlp"]["tokenizer"]
+    config["nlp"].update(lang=lang or "en", tokenizer=dict(tokenizer))
     if base:
         keep_pipeline(config, base, lang)
     elif corpus_parse and "parser" in config["components"]:

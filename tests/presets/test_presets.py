@@ -126,3 +126,10 @@ def test_a_type_that_the_base_never_finds_is_refused(tmp_path):
     config = with_rulers_base(tmp_path, ORG=["Acme", "Initech"])
     with pytest.raises(RelexError, match="2 of 4 relations need the entity types 'PERSON'"):
         train_briefly(config, write(tmp_path / "a.jsonl", TOY))
+
+
+@pytest.mark.parametrize("lang", ["zh", "de"])
+def test_a_config_has_its_languages_own_tokenizer(lang):
+    nlp = spacy.util.load_model_from_config(make_config(lang=lang), auto_fill=True)
+    text = "小楼建在山顶, z.B. hier."
+    assert [*map(str, nlp.make_doc(text))] == [*map(str, spacy.blank(lang)(text))]
