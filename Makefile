@@ -38,7 +38,8 @@ configs: $(VENV)/installed
 docs: $(VENV)/installed
 	python scripts/api_docs.py
 
-INSTALL = $(VENV)/bin/python -m pip install --quiet --constraint constraints.txt
+# Few of the installed modules are ever imported, so compiling them all would waste a minute.
+INSTALL = $(VENV)/bin/python -m pip install --quiet --no-compile --constraint constraints.txt
 
 $(VENV)/installed: setup.cfg constraints.txt
 	$(PYTHON) -m venv $(VENV)

@@ -167,7 +167,7 @@ commands:
     help: "Train a recogniser and an extractor on the sample corpus."
     script:
       - "python -m spacy_relex init-config training/demo.cfg --preset ${vars.model} --train-ner --force"
-      - "python -m spacy train training/demo.cfg --output training/demo --paths.train assets/sample/train.jsonl --paths.dev assets/sample/dev.jsonl --components.relation_extractor.symmetric '[\"partner_of\"]' --training.max_steps 400 --system.seed ${vars.seed} ${vars.options}"
+      - "python -m spacy train training/demo.cfg --output training/demo --paths.train assets/sample/train.jsonl --paths.dev assets/sample/dev.jsonl --components.relation_extractor.symmetric '[\"partner_of\"]' --training.max_steps 400 --training.eval_frequency 200 --system.seed ${vars.seed} ${vars.options}"
   - name: demo-evaluate
     help: "Score the demo's pipeline on the sample's test part."
     script:

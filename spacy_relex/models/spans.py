@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc
-from thinc.api import Linear, Model, glorot_uniform_init
+from thinc.api import Linear, Model, glorot_uniform_init, zero_init
 from thinc.types import Floats3d
 
 #: Few stretches are spans. From even odds, the first steps would accept them all.
@@ -24,7 +24,7 @@ def build_span_scorer(tok2vec: Model, max_size: int = 8, hidden_width: int = 64)
         hidden_width: The size of the hidden layer.
     """
     project: Model = Linear(3 * hidden_width, init_W=glorot_uniform_init)
-    output: Model = Linear(nI=hidden_width)
+    output: Model = Linear(nI=hidden_width, init_W=zero_init)
     return Model(
         "span_scorer",
         _forward,
@@ -43,8 +43,7 @@ def _initialize(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None
     project.set_dim("nI", tok2vec.maybe_get_dim("nO") or tok2vec.predict(X)[0].shape[1])
     project.initialize()
     output.initialize(Y=Y)
-    output.get_param("W")[:] = 0
-    output.get_param("b")[-1] = NO_SPAN_BIAS
+    output.set_param("b", model.ops.asarray1f([0.0] * (output.get_dim("nO") - 1) + [NO_SPAN_BIAS]))
     model.set_param("sizes", model.ops.alloc2f(model.attrs["max_size"], output.get_dim("nI")))
 
 

@@ -58,7 +58,11 @@ def start(config, folder):
     return nlp
 
 
-@pytest.fixture(scope="module", params=[*PRESETS, "marks", "shared", "tokens"])
+# The two halves of joint_transformer are "transformer" and "tokens".
+SET_UPS = [*(name for name in PRESETS if name != "joint_transformer"), "marks", "shared", "tokens"]
+
+
+@pytest.fixture(scope="module", params=SET_UPS)
 def on_given_spans(request, tmp_path_factory):
     if not spacy.util.is_package("en_core_web_sm"):
         pytest.skip("en_core_web_sm isn't installed")
