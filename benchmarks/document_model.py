@@ -69,7 +69,7 @@ def _cost(corpus: str, pipeline: str, n_texts: int) -> str:
     nlp = load_pipeline(pipeline)
     texts = [each.predicted for each in read_examples(Path(corpus), nlp)][:N_TIMED]
     docs = [_join(texts[start : start + n_texts]) for start in range(0, len(texts), n_texts)]
-    nlp(texts[0].copy())
+    nlp(texts[0][:30].as_doc())  # The first call sets up what any text needs.
     megabytes = measure(lambda: nlp(docs[0].copy()))[1]
     taken = seconds_on_copies(lambda copies: map(nlp, copies), docs, 3) / len(docs)
     return (
