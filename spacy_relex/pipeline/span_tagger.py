@@ -9,9 +9,9 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.scorer import Scorer
 from spacy.tokens import Doc, Span
-from spacy.training import Example, validate_examples
+from spacy.training import Example
 from spacy.vocab import Vocab
-from thinc.api import Model, Optimizer, set_dropout_rate, to_numpy
+from thinc.api import Model, to_numpy
 
 from ..doc.spans import find_spans
 from ..util.errors import RelexError
@@ -95,29 +95,6 @@ class SpanTagger(TrainablePipe):
         for doc, own in zip(docs, found, strict=True):
             doc.spans[self.spans_key] = [Span(doc, *each[:2], labels[each.label]) for each in own]
             doc.spans[self.spans_key].attrs["scores"] = [each.score for each in own]
-
-    def update(
-        self,
-        examples: Iterable[Example],
-        *,
-        drop: float = 0.0,
-        sgd: Optimizer | None = None,
-        losses: dict[str, float] | None = None,
-    ) -> dict[str, float]:
-        """Learn from a batch. A Doc whose spans nobody has annotated teaches nothing."""
-        losses = {} if losses is None else losses
-        losses.setdefault(self.name, 0.0)
-        validate_examples(examples := list(examples), "SpanTagger.update")
-        if not any(len(example.predicted) for example in examples):
-            return losses
-        set_dropout_rate(self.model, drop)
-        logits, backprop = self.model.begin_update([example.predicted for example in examples])
-        loss, gradient = self.get_loss(examples, logits)
-        backprop(gradient)
-        if sgd is not None:
-            self.finish_update(sgd)
-        losses[self.name] += loss
-        return losses
 
     def get_loss(self, examples: Iterable[Example], scores: Any) -> tuple[float, Any]:
         """The cross-entropy of the stretches' labels, and its gradient."""

@@ -64,16 +64,13 @@ class Trainer:
         prefix: str = "",
         is_student: bool = False,
         labels: Sequence[str] = (),
-        n_steps: int | None = None,
     ) -> Language:
         """Train a model, and load it. The dev set, if any, chooses its checkpoint and thresholds.
 
         `prefix` starts the names of its files. `labels` are for the model to have in any case.
-        `n_steps` replaces the planned number.
         """
         path = self.write(f"{prefix}train.jsonl", train)
-        setup = replace(self.setup, max_steps=n_steps or self.setup.max_steps)
-        config = plan_config(preset, setup, train, path, is_student=is_student)
+        config = plan_config(preset, self.setup, train, path, is_student=is_student)
         config["paths"]["dev"] = str(self.write("dev.jsonl", dev) if dev else path)
         if set(labels) - count_labels(train).keys():
             config["initialize"]["components"].setdefault(NAME, {})["labels"] = escape(list(labels))
@@ -94,8 +91,11 @@ class Trainer:
     ) -> Language:
         """Train anew on both sets, with the epochs and the thresholds that dev has `chosen`."""
         n_train, n_dev = (sum(len(each.text) for each in part) for part in (train, dev))
+        n_steps = round(chosen.meta[TRAINED_STEPS] * (1 + n_dev / n_train))
         # An unfinished refit mustn't take the place of the finished model.
-        trainer = replace(self, checkpoint_name="refit")
+        trainer = replace(
+            self, setup=replace(self.setup, max_steps=n_steps), checkpoint_name="refit"
+        )
         try:
             nlp = trainer.fit(
                 preset,
@@ -104,7 +104,6 @@ class Trainer:
                 title=f"Training {preset} on all texts",
                 prefix="refit-",
                 is_student=is_student,
-                n_steps=round(chosen.meta[TRAINED_STEPS] * (1 + n_dev / n_train)),
             )
             thresholds = cast(RelationExtractor, chosen.get_pipe(NAME)).learned_thresholds
             trainer.set_thresholds(nlp, thresholds)
