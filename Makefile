@@ -3,6 +3,8 @@ PYTHON ?= $(or $(shell command -v python$(shell cat .python-version)),python3)
 VENV ?= .venv
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 export PYTHONPATH := $(abspath $(VENV))/pipelines$(if $(PYTHONPATH),:$(PYTHONPATH))
+# Without cached bytecode, each process that a test starts would compile torch anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo english test configs docs benchmark
 

@@ -154,6 +154,7 @@ workflows:
   joint: [conll04-convert, joint-given, joint-table, joint-tokens]
   pubmed: [pubmed-convert, pubmed-train, pubmed-evaluate]
   scierc: [scierc-convert, scierc-train, scierc-evaluate]
+  sanwen: [sanwen-convert, sanwen-pairs, sanwen-texts]
   redocred: [redocred-convert, redocred-train, redocred-evaluate]
   cdr: [cdr-convert, cdr-train, cdr-evaluate]
   general: [general-corpus, general-train, general-release]
@@ -303,6 +304,23 @@ commands:
     help: "Score on SciERC's test set, on gold spans and from raw text."
     script:
       - "python -m spacy_relex evaluate training/scierc/${vars.model}/model-best corpus/scierc/test.jsonl --output metrics/scierc-${vars.model}-${vars.seed}.json --force"
+
+  - name: sanwen-convert
+    help: "Convert SanWen's Chinese essays, whole and as the annotated pairs."
+    script:
+      - "python scripts/sanwen.py '${vars.data}/sanwen' corpus/sanwen"
+  - name: sanwen-pairs
+    help: "Train and score as SanWen's papers do: choose the label of each annotated pair."
+    script:
+      - "python -m spacy_relex init-config training/sanwen-pairs.cfg --preset ${vars.model} --lang zh --assume-related --force"
+      - "python -m spacy train training/sanwen-pairs.cfg --output training/sanwen/pairs/${vars.model} --paths.train corpus/sanwen/pairs/train.jsonl --paths.dev corpus/sanwen/pairs/dev.jsonl --system.seed ${vars.seed} ${vars.options}"
+      - "python -m spacy_relex evaluate training/sanwen/pairs/${vars.model}/model-best corpus/sanwen/pairs/test.jsonl --output metrics/sanwen-pairs-${vars.model}-${vars.seed}.json --force"
+  - name: sanwen-texts
+    help: "Train and score on all pairs of the essays' gold spans."
+    script:
+      - "python -m spacy_relex init-config training/sanwen-texts.cfg --preset ${vars.model} --lang zh --force"
+      - "python -m spacy train training/sanwen-texts.cfg --output training/sanwen/texts/${vars.model} --paths.train corpus/sanwen/texts/train.jsonl --paths.dev corpus/sanwen/texts/dev.jsonl --system.seed ${vars.seed} ${vars.options}"
+      - "python -m spacy_relex evaluate training/sanwen/texts/${vars.model}/model-best corpus/sanwen/texts/test.jsonl --output metrics/sanwen-texts-${vars.model}-${vars.seed}.json --force"
 
   - name: redocred-convert
     help: "Convert Re-DocRED. Its dev file is for training, and its test file for scoring."

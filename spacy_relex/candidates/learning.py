@@ -1,6 +1,7 @@
 """Learning a model's schema from its training data."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from math import comb
 from typing import NamedTuple
 
@@ -11,7 +12,9 @@ from ..doc.layout import Layout
 from ..doc.relation import Relation, offsets
 from ..doc.spans import entity_type
 from ..util.errors import RelexError
+from .builder import CandidateBuilder
 from .gold import GoldAnnotation
+from .narrowing import narrow_rules
 from .rules import RelationStats, RuleOverrides, Rules, learn_rules
 from .schema import Schema
 
@@ -76,6 +79,9 @@ def learn_schema(
         predicts_types=predicts_types,
         relates_entities=relates_entities,
     )
+    if relation_stats and not (predicts_types or relates_entities):
+        builder = CandidateBuilder(schema, entity_labels=entity_labels)
+        schema = replace(schema, rules=narrow_rules(annotations, builder, overrides))
     return CorpusStats(schema, relation_stats, extra)
 
 

@@ -23,7 +23,7 @@ def train(
         Path | None, Option(help="Unannotated texts, on which a teacher trains a fast student.")
     ] = None,
     teacher: Annotated[
-        str | None, Option(help="With --texts: a preset or a trained pipeline to label them.")
+        str | None, Option(help="A preset or a trained pipeline, to teach a fast student.")
     ] = None,
     base: Annotated[
         str | None, Option(help="Keep this pipeline and its recogniser, and add the extractor.")

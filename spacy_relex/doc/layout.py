@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import (
     HEAD,
+    IS_DIGIT,
     IS_LOWER,
     IS_PUNCT,
     IS_SPACE,
@@ -15,6 +16,7 @@ from spacy.attrs import (
     ORTH,
     SENT_START,
     SHAPE,
+    SPACY,
 )
 from spacy.pipeline import Sentencizer
 from spacy.strings import StringStore
@@ -29,7 +31,12 @@ _FULL_STOPS = np.sort(np.fromiter(map(StringStore().add, Sentencizer.default_pun
 #: A corpus's own tokens may leave the full stop on a word that is too long for an abbreviation.
 _LOWER_STOP, _TITLE_STOP = (np.uint64(StringStore().add(shape)) for shape in ("xxxx.", "Xxxxx."))
 _PERIOD = np.uint64(StringStore().add("."))
-_COLUMNS = [ORTH, IS_SPACE, IS_PUNCT, IS_LOWER, IS_TITLE, SENT_START, HEAD, SHAPE, LENGTH]
+#: In Chinese and Japanese no space shows which sentence a quote or a bracket belongs to.
+_WIDE_STOPS, _OPENING_MARKS = (
+    np.fromiter(map(StringStore().add, marks), "u8") for marks in ("。！？", "“‘「『《〈（【")
+)
+_FLAGS = [IS_SPACE, IS_PUNCT, IS_LOWER, IS_TITLE, IS_DIGIT]
+_COLUMNS = [*_FLAGS, ORTH, SENT_START, HEAD, SHAPE, LENGTH, SPACY]
 
 
 class Layout:
@@ -155,6 +162,7 @@ class Layout:
         starts = np.append(self.sentence_marks == 1, True)
         starts[self.text_starts] = True
         is_stop, is_punct = self._find_full_stops(), self._words(IS_PUNCT) == 1
+        is_punct[self._find_opening_marks()] = False
         # Other punctuation is skipped, so that a closing quote doesn't hide the next word.
         relevant = np.flatnonzero(is_stop | starts[:-1] | ~is_punct)
         stops, found = relevant[:-1], relevant[1:]
@@ -171,18 +179,29 @@ class Layout:
         is_long_title = (shapes == _TITLE_STOP) & (lengths > len("Calif."))
         return is_stop | (shapes == _LOWER_STOP) | is_long_title
 
+    def _find_opening_marks(self) -> Ints:
+        """The positions of the quotes and brackets that open right after a wide full stop."""
+        orths = self._words(ORTH)
+        after_stop = np.flatnonzero((orths[:-1, None] == _WIDE_STOPS).any(axis=1)) + 1
+        return after_stop[(orths[after_stop, None] == _OPENING_MARKS).any(axis=1)]
+
     def _are_abbreviations(self, stops: Ints, following: Ints) -> Bools:
         """Whether each of these full stops belongs to an abbreviation, and so ends no sentence.
 
         It does if the language lists the word. It does too if the next word is in lower case, in a
-        text that otherwise uses capitals.
+        text that otherwise uses capitals. Where each character is a token, the point in "3.5" or in
+        "qq.com" ends no sentence either.
         """
         orths = self._words(ORTH)[stops]
         is_listed = np.isin(orths, _abbreviations(self.docs[0].vocab.lang))
         capitals = np.concatenate([[0], self._words(IS_TITLE).cumsum(dtype=np.int64)])
         has_capitals = np.diff(capitals[self.doc_starts]) > 0
         docs = self.doc_starts.searchsorted(following, side="right") - 1
-        goes_on = has_capitals[docs] & (self._words(IS_LOWER)[following] == 1)
+        is_lower, is_digit = (self._words(flag)[following] == 1 for flag in (IS_LOWER, IS_DIGIT))
+        is_glued = (self._words(SPACY)[stops] == 0) & (
+            self.word_tokens[following] == self.word_tokens[stops] + 1
+        )
+        goes_on = (has_capitals[docs] & is_lower) | (is_glued & (is_lower | is_digit))
         return is_listed | ((orths == _PERIOD) & goes_on)
 
     def _outside_spans(self, positions: Ints) -> Ints:

@@ -22,6 +22,10 @@ from .wrapper import wrap
 MakeObjective = Callable[..., Objective]
 
 
+def default_objective() -> None:
+    """Leaves the choice to the architecture, as a missing block does, but can be overridden."""
+
+
 def softmax() -> MakeObjective:
     """Cross-entropy. It accepts the most probable class, so a pair gets one label at most."""
     return Softmax
@@ -223,13 +227,14 @@ def build_span_pair(
 
     It is one layer over the maximum of each argument, that of the tokens between them, and their
     distance, and takes any arity. `tok2vec` and `type_width` are those of `CNN`. The default
-    objective is `Sigmoid`.
+    objective is `Softmax` if each training text has one tuple with one label at most, and otherwise
+    `Sigmoid`.
 
     Args:
         hidden_width: The size of that layer.
     """
     network = partial(SpanPair, hidden_width=hidden_width)
-    return build_classifier(tok2vec, network, objective or Sigmoid, type_width)
+    return build_classifier(tok2vec, network, objective, type_width)
 
 
 def build_joint_crf(
@@ -296,7 +301,7 @@ def _convolutional(
 def build_classifier(
     tok2vec: Model,
     network: Callable[..., Network],
-    objective: MakeObjective = Sigmoid,
+    objective: MakeObjective | None = Sigmoid,
     type_width: int = 16,
 ) -> Model:
     """A model for `relation_extractor` from a token encoder and a `Network`.
@@ -306,6 +311,7 @@ def build_classifier(
         network: Makes the network, given the keywords `token_width` and `arity`. Those are only
             known at initialisation.
         objective: What a registered objective, such as `spacy-relex.Softmax.v1`, returns.
+            With None, the corpus decides, as for `SpanPair`.
         type_width: The size of the vector that tells each token the types of the spans it lies in.
 
     Example:

@@ -16,7 +16,7 @@ from .hypernyms import N_HYPERNYMS, Hypernyms
 Embed = Model[list[Doc], list[Floats2d]]
 
 EMBED_NAME = "relex_embed"
-HYPERNYM_ROWS = 5000
+HYPERNYM_ROWS = CHARACTER_ROWS = 5000
 #: Attributes that come from other components.
 PREDICTED = {"TAG": "tagger", "POS": "tagger", "MORPH": "morphologizer", "DEP": "parser"}
 #: Attributes that give the word away, and so are hidden by word dropout.
@@ -32,6 +32,7 @@ def build_embed(
     word_dropout: float = 0.0,
     hypernyms: str | None = None,
     hypernym_width: int = 50,
+    character_width: int = 0,
 ) -> Embed:
     """A token encoder that only looks things up: a hashed embedding of each attribute.
 
@@ -44,12 +45,16 @@ def build_embed(
         word_dropout: The share of words that are hidden in training. Their other attributes stay.
         hypernyms: The path of a table of WordNet's hypernyms. It is saved with the model.
         hypernym_width: The width of the hypernyms' embedding.
+        character_width: Embed each word's first and last character, each at this width. In Chinese
+            they tell much of what an unknown word means.
     """
     if not len(attrs) == len(rows) == len(widths):
         raise RelexError(f"Embed needs one of `rows` and `widths` for each of {attrs}.")
     shapes = list(zip(widths, rows, strict=True))
     if hypernyms:
         shapes.append((hypernym_width, HYPERNYM_ROWS))
+    if character_width:
+        shapes += [(character_width, CHARACTER_ROWS)] * 2
     return Model(
         EMBED_NAME,
         _forward,
@@ -64,6 +69,7 @@ def build_embed(
             "word_dropout": word_dropout,
             "hypernyms_path": hypernyms,
             "hypernyms": Hypernyms(),
+            "characters": character_width > 0,
         },
     )
 
@@ -88,6 +94,7 @@ def _forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[list[Floats
         return [], lambda d_outputs: []
     features = np.concatenate([doc.to_array([*columns, ORTH, LOWER]) for doc in docs])
     _require_annotation(docs, columns)
+    characters = _outer_characters(docs) if model.attrs["characters"] else []
     if is_train:
         hidden = np.random.random(len(features)) < model.attrs["word_dropout"]
         features[np.ix_(hidden, [name in WORDS for name in columns] + [True, True])] = 0
@@ -95,6 +102,7 @@ def _forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[list[Floats
     keys = [features[:, [column]] for column in range(len(columns))]
     if model.attrs["hypernyms_path"]:
         keys.append(model.attrs["hypernyms"].look_up(features[:, -1]))
+    keys += characters
     parts, callbacks = [], []
     for layer, ids in zip(model.layers, keys, strict=True):
         vectors, callback = layer(ops.asarray(ids.ravel()), is_train)
@@ -121,6 +129,12 @@ def _forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[list[Floats
     output = ops.xp.concatenate(parts, axis=1)
     ends = np.cumsum([len(doc) for doc in docs]).tolist()
     return [output[end - len(doc) : end] for doc, end in zip(docs, ends, strict=True)], backprop
+
+
+def _outer_characters(docs: list[Doc]) -> list[np.ndarray]:
+    """The code point of each token's first character, and that of its last. Each is (tokens, 1)."""
+    words = [token.text for doc in docs for token in doc]
+    return [np.array([ord(word[at]) for word in words], "u8").reshape(-1, 1) for at in (0, -1)]
 
 
 def _static_vectors(vocab: Vocab, orths: np.ndarray, lowers: np.ndarray, ops: Any) -> Floats2d:

@@ -19,6 +19,8 @@ from ..util.errors import RelexError
 from .threads import fork_safe
 
 NETWORK, TOK2VEC = "network.safetensors", "tok2vec.msgpack"
+#: A corpus has one tuple to a text if this share of its texts do.
+ONE_TUPLE_SHARE = 0.9
 
 
 class RelationShim(Shim):
@@ -67,6 +69,11 @@ class PredictorShim(PyTorchShim, RelationShim):
         return self._model
 
     @property
+    def sizes(self) -> Sizes:
+        """What `build` has made the predictor for."""
+        return Sizes(*self.cfg["task"])
+
+    @property
     def multi_label(self) -> bool:
         """Whether the objective can learn several labels for one candidate."""
         return self.predictor.multi_label
@@ -79,7 +86,16 @@ class PredictorShim(PyTorchShim, RelationShim):
         sample = list(islice((each.doc for each in annotations if len(each.doc)), 10))
         tok2vec.initialize(X=sample)
         width = tok2vec.maybe_get_dim("nO") or tok2vec.predict(sample)[0].shape[1]
-        self.build(Sizes(width, builder.n_types, len(schema.classes), schema.rules.arity))
+        n_single = sum(len(each.spans) == schema.rules.arity for each in annotations)
+        sizes = Sizes(
+            token_width=width,
+            n_types=builder.n_types,
+            n_classes=len(schema.classes),
+            arity=schema.rules.arity,
+            one_tuple=n_single >= ONE_TUPLE_SHARE * len(annotations),
+            multi_label=schema.multi_label,
+        )
+        self.build(sizes)
 
     def dump(self, model: Model) -> tuple[dict[str, Any], dict[str, bytes]]:
         """The predictor's sizes, and a file each for its weights and the token encoder's."""

@@ -10,7 +10,7 @@ from thinc.api import Model, torch2xp, xp2torch
 
 from ..candidates.batch import Candidates, ScoredCandidates
 from ..candidates.gold import TrainingBatch
-from ..doc.layout import Ints, Layout
+from ..doc.layout import Bools, Ints, Layout
 from ..doc.white_space import without_white_space
 from ..nn.bags import Bags
 from ..nn.batch import Batch, Gold, Prediction, Sizes
@@ -19,7 +19,7 @@ from ..util.errors import RelexError
 from .embed import EMBED_NAME
 from .shim import PredictorShim
 from .threads import fork_safe
-from .transformer.marks import mark_spans
+from .transformer.marks import choose_marked, mark_spans
 
 
 def wrap(
@@ -46,7 +46,8 @@ def _forward(
     shim, xp = cast(PredictorShim, model.shims[0]), model.ops.xp
     candidates = inputs.candidates if isinstance(inputs, TrainingBatch) else inputs
     tok2vec, layout = model.get_ref("tok2vec"), candidates.layout
-    docs, rows = _encoder_input(tok2vec, layout)
+    marked = choose_marked(layout, tok2vec.attrs.get("mark_spans", False), shim.sizes, is_train)
+    docs, rows = _encoder_input(tok2vec, layout, marked)
     vectors, backprop_tok2vec = tok2vec(docs, is_train)
     # A transformer gives an empty Doc an array of another width.
     filled = [each for each in vectors if len(each)]
@@ -81,10 +82,10 @@ def find_listeners(model: Model) -> list[Model]:
     return [node for node in model.walk() if hasattr(node, "upstream_name")]
 
 
-def _encoder_input(tok2vec: Model, layout: Layout) -> tuple[list[Doc], Ints | None]:
+def _encoder_input(tok2vec: Model, layout: Layout, marked: Bools) -> tuple[list[Doc], Ints | None]:
     """The Docs to encode. If they have white space, also the rows of the output that are words."""
-    if tok2vec.attrs.get("mark_spans"):
-        return mark_spans(layout), None
+    if marked.any():
+        return mark_spans(layout, marked), None
     # These two can be given the original Docs: `Embed` reads no context, so white space can't
     # affect it, and a listener only accepts the Docs that its shared encoder has seen.
     if tok2vec.name == EMBED_NAME or find_listeners(tok2vec):

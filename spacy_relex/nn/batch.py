@@ -56,12 +56,19 @@ class Batch:
 
 
 class Sizes(NamedTuple):
-    """The sizes that follow from the training data and the token encoder."""
+    """What follows from the training data and the token encoder.
+
+    Attributes:
+        one_tuple: Whether the corpus's texts have a single tuple of spans each.
+        multi_label: Whether any tuple has several labels.
+    """
 
     token_width: int
     n_types: int
     n_classes: int
     arity: int
+    one_tuple: bool = False
+    multi_label: bool = False
 
 
 class Gold(NamedTuple):

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from .bags import merge_bags
 from .batch import Batch, Gold, Prediction, Sizes
 from .network import Network, Predictor
-from .objectives import IMPOSSIBLE, Objective
+from .objectives import IMPOSSIBLE, Objective, Sigmoid, Softmax
 from .ranges import unroll
 
 #: A network sees at most this many candidates at once, from a stretch of about this many tokens.
@@ -27,14 +27,17 @@ class Dropout(nn.Dropout):
 
 
 class Classifier(Predictor):
-    """Gives each token the types of the spans that it lies in, and classifies the candidates."""
+    """Gives each token the types of the spans that it lies in, and classifies the candidates.
+
+    With no `objective`, the corpus decides.
+    """
 
     def __init__(
         self,
         sizes: Sizes,
         *,
         network: Callable[..., Network],
-        objective: Callable[..., Objective],
+        objective: Callable[..., Objective] | None,
         type_width: int,
     ) -> None:
         super().__init__()
@@ -42,6 +45,7 @@ class Classifier(Predictor):
             nn.Parameter(torch.randn(sizes.n_types, type_width) * 0.5) if type_width else None
         )
         self.network = network(token_width=sizes.token_width + type_width, arity=sizes.arity)
+        objective = objective or (Softmax if sizes.one_tuple and not sizes.multi_label else Sigmoid)
         self.objective = objective(width=self.network.output_width, n_classes=sizes.n_classes)
         self.dropout = Dropout()
         self.needs_parse, self.pairs_only = self.network.needs_parse, self.network.pairs_only

@@ -17,6 +17,7 @@ from .batch import Batch
 from .positions import PathPlace, distance_codes, path_codes
 from .precision import HAS_BFLOAT16
 from .ranges import distinct_windows, length_chunks, unroll
+from .sparse import PooledLinear
 
 Activation = Literal["tanh", "relu"]
 
@@ -152,7 +153,8 @@ def convolve(text: Tensor, filters: Tensor) -> Tensor:
     """(tokens, token_width), (filters, token_width, width) -> (tokens, filters)
 
     This product is half of a training step, so training rounds it to bfloat16 where that pays.
-    A kernel is compiled for each shape, hence the rows come in multiples of 64.
+    A kernel is compiled for each shape, hence the rows come in multiples of 64. On other
+    processors, the backward pass is sparse.
     """
     n_tokens, width = len(text), filters.shape[2]
     is_large = text.is_cpu and n_tokens >= 256
@@ -169,7 +171,9 @@ def convolve(text: Tensor, filters: Tensor) -> Tensor:
         rows = copies.unfold(0, width, 1) * width + torch.arange(width)
         return functional.embedding_bag(rows, table.view(-1, len(filters)), mode="sum")
     grams = torch.cat([padded[tap : tap + n_rows] for tap in range(width)], 1)
-    products = functional.linear(grams, filters.to(dtype).transpose(1, 2).flatten(1))
+    is_sparse = is_large and torch.is_grad_enabled() and not is_rounded
+    linear = PooledLinear.apply if is_sparse else functional.linear
+    products = linear(grams, filters.to(dtype).transpose(1, 2).flatten(1))
     return products[:n_tokens].to(text.dtype)
 
 

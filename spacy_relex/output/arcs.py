@@ -19,6 +19,14 @@ INKS = ["#1f5fbf", "#b3430b", "#1c7c42", "#8a3ab9", "#b0205e", "#0b7285", "#6b5b
 FILLS = ["#7aecec", "#ffd166", "#c5b3ff", "#9be89b", "#ffb3a7", "#9ecbff", "#f5a9e1", "#d8e35f"]
 
 
+class Shade(NamedTuple):
+    """A word that a relation rests on, by character offsets, with a weight from 0 to 1."""
+
+    start: int
+    end: int
+    weight: float
+
+
 class Arc(NamedTuple):
     """`args` are indices of spans. Without a colour, the label chooses one. `note` follows it."""
 
@@ -28,14 +36,21 @@ class Arc(NamedTuple):
     colour: str | None = None
     dashed: bool = False
     note: str = ""
+    shades: Sequence[Shade] = ()
+
+    @property
+    def ink(self) -> str:
+        """Its colour."""
+        return self.colour or _pick(INKS, self.label)
 
 
 @dataclass
 class Line:
-    """What is drawn above one line: the numbers of the spans on it, and of the arcs they have."""
+    """What is drawn on one line: the numbers of its spans and of their arcs, and shaded words."""
 
     spans: list[int] = field(default_factory=list)
     arcs: list[int] = field(default_factory=list)
+    shades: list[tuple[Arc, Shade]] = field(default_factory=list)
 
 
 def draw(text: str, spans: Sequence[SpanRecord], arcs: Sequence[Arc]) -> str:
@@ -60,6 +75,8 @@ class Drawing:
         for number, arc in enumerate(arcs):
             for line in {self.homes[arg] for arg in arc.args}:
                 self.content[line].arcs.append(number)
+            for shade in arc.shades:
+                self.content[self.lines.line_of(shade.start)].shades.append((arc, shade))
 
     def svg(self) -> str:
         """The whole picture, line by line."""
@@ -68,7 +85,7 @@ class Drawing:
             tags, tops = self._tags(line)
             rails, top = self._rails(line, tops)
             y += 12 - top
-            shapes = "".join([*tags, *rails, *self._words(line)])
+            shapes = "".join([*tags, *rails, *self._words(line), *self._shades(line)])
             parts.append(f'<g transform="translate(0 {y})">{shapes}</g>')
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {y + 12}" '
@@ -92,6 +109,13 @@ class Drawing:
                     f'<text x="{left}" textLength="{right - left}" font-size="{FONT}" '
                     f'lengthAdjust="spacingAndGlyphs">{as_text(words)}</text>'
                 )
+
+    def _shades(self, line: int) -> Iterator[str]:
+        """They lie over the words, so that hovering over one names its relation."""
+        for arc, (start, end, weight) in self.content[line].shades:
+            left, right = self._extent(line, start, end)
+            box = _box(left, right, -FONT + 1, FONT + 4, arc.ink, f'opacity="{0.35 * weight:.2f}"')
+            yield f'<g class="relex-shade"><title>{as_text(self._title(arc))}</title>{box}</g>'
 
     def _tags(self, line: int) -> tuple[list[str], dict[int, tuple[int, int, int]]]:
         """The shapes, and each tag's left, right and top. Inner spans have the lower tags."""
@@ -134,11 +158,10 @@ class Drawing:
                     marks += f'<path d="M{x} {foot}l-3.5 -7h7z"/>'
                 if len(arc.args) > 2:
                     marks += f'<text x="{x + 3}" y="{y + 10}" font-size="9">{role + 1}</text>'
-            ink = arc.colour or _pick(INKS, arc.label)
             dashes = ' stroke-dasharray="4 3"' if arc.dashed else ""
             shapes.append(
-                f'<g class="relex-arc" fill="{ink}"><title>{as_text(self._title(arc))}</title>'
-                f'<path d="{path}" fill="none" stroke="{ink}"{dashes}/>{marks}'
+                f'<g class="relex-arc" fill="{arc.ink}"><title>{as_text(self._title(arc))}</title>'
+                f'<path d="{path}" fill="none" stroke="{arc.ink}"{dashes}/>{marks}'
                 f"{_label(start, end, y - 3, caption, HALO)}</g>"
             )
         # Lower arcs are drawn last, so that the legs of higher ones don't cross their captions.

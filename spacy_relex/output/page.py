@@ -1,16 +1,19 @@
 """Relations drawn on their texts, as one HTML page without scripts or outside files."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..corpus.docs import doc_to_record
+from ..corpus.docs import doc_to_record, record_to_doc
 from ..corpus.entity_relations import shown_relations
+from ..corpus.offsets import trim
 from ..corpus.record import Record, RelationRecord
-from ..doc.relation import FACTUAL
+from ..doc.relation import FACTUAL, offsets
+from ..pipeline.influence import weigh_words
 from ..util.files import writing
-from .arcs import Arc, as_text, draw
+from .arcs import Arc, Shade, as_text, draw
 
 STYLE = """<style>
 .relex { font: 14px Helvetica, Arial, sans-serif; color: #111; background: #fff; max-width: 880px; }
@@ -22,21 +25,32 @@ STYLE = """<style>
 </style>"""
 
 
-def render(docs: Doc | Iterable[Doc | Record], *, spans_key: str | None = None) -> str:
+def render(
+    docs: Doc | Iterable[Doc | Record],
+    *,
+    spans_key: str | None = None,
+    shade: Language | None = None,
+) -> str:
     """HTML that draws the Docs' spans and relations on their texts.
 
     Args:
         docs: One Doc, or several Docs or records.
         spans_key: Take the spans from this group, instead of `doc.ents`.
+        shade: Shade the words that each relation rests on, for this pipeline.
 
     Example:
         >>> "works_for(Ada Byron, Acme)" in render(doc)
         True
     """
-    return "".join(_section(figures([docs] if isinstance(docs, Doc) else docs, spans_key)))
+    return "".join(_section(figures([docs] if isinstance(docs, Doc) else docs, spans_key, shade)))
 
 
-def display(docs: Doc | Iterable[Doc | Record], *, spans_key: str | None = None) -> None:
+def display(
+    docs: Doc | Iterable[Doc | Record],
+    *,
+    spans_key: str | None = None,
+    shade: Language | None = None,
+) -> None:
     """Show what `render` draws in a Jupyter notebook.
 
     Example:
@@ -44,15 +58,33 @@ def display(docs: Doc | Iterable[Doc | Record], *, spans_key: str | None = None)
     """
     import IPython.display
 
-    IPython.display.display(IPython.display.HTML(render(docs, spans_key=spans_key)))
+    IPython.display.display(IPython.display.HTML(render(docs, spans_key=spans_key, shade=shade)))
 
 
-def figures(texts: Iterable[Doc | Record], spans_key: str | None = None) -> Iterator[str]:
+def figures(
+    texts: Iterable[Doc | Record], spans_key: str | None = None, shade: Language | None = None
+) -> Iterator[str]:
     """An HTML figure for each text, with its id as the caption."""
     for each in texts:
         record = doc_to_record(each, spans_key=spans_key) if isinstance(each, Doc) else each
         arcs = [_to_arc(relation, record.text) for relation in shown_relations(record)]
+        if shade:
+            arcs = list(_with_shades(arcs, record, shade))
         yield figure(draw(record.text, record.spans, arcs), record.id)
+
+
+def _with_shades(arcs: Sequence[Arc], record: Record, nlp: Language) -> Iterator[Arc]:
+    doc = record_to_doc(record, nlp)
+    shades = {
+        (relation.label, offsets(relation.args)): [
+            Shade(doc[at].idx, doc[at].idx + len(doc[at]), weight) for at, weight in words.items()
+        ]
+        for relation, words in weigh_words(nlp, doc).items()
+    }
+    places = [trim(record.text, span.start, span.end) for span in record.spans]
+    for arc in arcs:
+        own = shades.get((arc.label, tuple(places[arg] for arg in arc.args)), ())
+        yield arc._replace(shades=own)
 
 
 def _to_arc(relation: RelationRecord, text: str) -> Arc:

@@ -1,6 +1,7 @@
 """Fitting a config to the pipeline that it takes components and vectors from."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from spacy.language import Language
 from spacy.util import is_package
@@ -12,6 +13,7 @@ from .layers import extractor
 
 #: The components of spaCy's own pipelines that the presets with a parse read.
 PARSING = ("tok2vec", "tagger", "parser")
+CHARACTER_WIDTH = 32
 
 
 def keep_pipeline(config: Config, base: str, lang: str | None) -> None:
@@ -26,17 +28,26 @@ def keep_pipeline(config: Config, base: str, lang: str | None) -> None:
 
 
 def use_stock_pipeline(config: Config) -> None:
-    """Take from spaCy's large pipeline for the language what the preset takes from the English."""
+    """Take from spaCy's pipeline for the language what the preset takes from the English one."""
     lang = config["nlp"]["lang"]
-    base = f"{lang}_core_{'web' if lang == 'zh' else 'news'}_lg"
-    if not is_package(base):
+    if (base := find_stock_pipeline(lang)) is None:
         raise RelexError(
-            f"This preset needs word vectors: python -m spacy download {base}. Or name another "
-            "pipeline with --base, or take the preset fast or transformer, which need none."
+            f"This preset needs word vectors: python -m spacy download {_stock_names(lang)[0]}. Or "
+            "name another pipeline with --base, or take the preset fast or transformer, which need "
+            "none."
         )
     nlp = load_pipeline(base)
     wanted = PARSING if "parser" in config["components"] else ()
     _source(config, base, nlp, [name for name in nlp.pipe_names if name in wanted])
+
+
+def find_stock_pipeline(lang: str) -> str | None:
+    """The name of spaCy's installed pipeline for the language with the most word vectors."""
+    return next(filter(is_package, _stock_names(lang)), None)
+
+
+def _stock_names(lang: str) -> list[str]:
+    return [f"{lang}_core_{'web' if lang == 'zh' else 'news'}_{size}" for size in ("lg", "md")]
 
 
 def use_corpus_parse(config: Config) -> None:
@@ -62,6 +73,8 @@ def _source(config: Config, base: str, nlp: Language, names: Sequence[str]) -> N
         "tokenizer": "${paths.base}",
         "vocab": "${paths.base}",
     }
+    if nlp.config["nlp"]["tokenizer"].get("segmenter") == "pkuseg":
+        _keep_segmenter(config)
     metas = [nlp.get_pipe_meta(name) for name in names]
     weights = config["training"].setdefault("score_weights", {})
     weights.update({score: None for meta in metas for score in meta.default_score_weights or ()})
@@ -77,6 +90,27 @@ def _source(config: Config, base: str, nlp: Language, names: Sequence[str]) -> N
     if "attrs" in model.get("tok2vec", ()):
         width = doc.tensor.shape[1] if doc.tensor.ndim == 2 else 0
         _fit_embed(config, nlp.vocab.vectors_length > 0, width, missing)
+        if nlp.lang in ("zh", "ja"):
+            model["tok2vec"]["character_width"] = CHARACTER_WIDTH
+
+
+def _keep_segmenter(config: Config) -> None:
+    """spaCy's initialisation replaces a copied Chinese segmenter, and fails without a model for it.
+
+    So it is given the base's model, and afterwards the base's tokenizer with its dictionary.
+    """
+    model = {"@misc": "spacy-relex.Segmenter.v1", "base": "${paths.base}"}
+    copy = {"@callbacks": "spacy.copy_from_base_model.v1", "tokenizer": "${paths.base}"}
+    config["initialize"].update(tokenizer={"pkuseg_model": model}, after_init=copy)
+
+
+def find_segmenter(base: str) -> str:
+    """A value for `[initialize.tokenizer] pkuseg_model`: the one in a Chinese pipeline.
+
+    Args:
+        base: The pipeline's package or folder.
+    """
+    return str(Path(load_pipeline(base).path, "tokenizer", "pkuseg_model"))
 
 
 def _replace_sources(config: Config, names: Sequence[str]) -> None:

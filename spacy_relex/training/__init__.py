@@ -21,8 +21,9 @@ from ..util.errors import RelexError
 from ..util.files import reading, replace_folder
 from ..util.streams import print_notice
 from .data import read_annotations, require_learnable, split_off_dev
+from .lessons import unseen_texts
 from .plan import Choice, Setup, choose_preset, choose_student
-from .runs import Trainer, unseen_texts
+from .runs import Trainer
 from .summary import TrainingResult, describe_model, measure_speed
 
 
@@ -60,6 +61,7 @@ def train(
         describe: A YAML file with a `Description` for some or all labels.
         texts: Unannotated texts. A teacher labels them, and a fast student is saved.
         teacher: A preset to train as the teacher, or a trained pipeline. By default it is chosen.
+            Without `texts`, it teaches on the annotated texts and on altered copies of them.
         base: Keep this pipeline and its recogniser, and add the extractor to it.
         given_spans: Train no recogniser: the pipeline takes its spans as given.
         start_from: "general" for the ready-made model, or a pipeline that was trained from it.
@@ -82,14 +84,17 @@ def train(
     """
     if base and given_spans:
         raise RelexError("Give either --base or --given-spans.")
-    if teacher and not texts:
-        raise RelexError("--teacher needs --texts to label.")
+    is_taught = bool(texts or teacher)
     if start_from and preset not in (None, "compact"):
         raise RelexError("--from decides the model. Leave out --preset.")
-    if model and (start_from or texts):
-        raise RelexError("--model goes without --from and --texts, which choose their own.")
-    if folds is not None and (folds < 2 or dev or texts):
-        raise RelexError("--folds takes a number from 2 up, and goes without --dev and --texts.")
+    if model and (start_from or is_taught):
+        raise RelexError(
+            "--model goes without --from, --texts and --teacher, which choose their own."
+        )
+    if folds is not None and (folds < 2 or dev or is_taught):
+        raise RelexError(
+            "--folds takes a number from 2 up, and goes without --dev, --texts and --teacher."
+        )
     if folds and refit:
         raise RelexError("--folds trains on all texts in any case. Leave out --refit.")
     if output.name in ("", ".."):
@@ -120,14 +125,14 @@ def train(
     for problem, advice, places in inspection.findings:
         print_notice(f"{problem} {advice}" + (f" ({some(places)})" if places else ""))
 
-    if inspection.is_between_entities and (texts or start_from):
+    if inspection.is_between_entities and (is_taught or start_from):
         raise RelexError(
             f"{corpus} lists facts between entities, which the preset document learns. That takes "
-            "neither --texts nor --from."
+            "no --texts, --teacher or --from."
         )
     setup = replace(setup, symmetric=inspection.symmetric)
     best = choose_preset(inspection, setup.lang)
-    choice = choose_student(inspection, setup) if texts else best
+    choice = choose_student(inspection, setup) if is_taught else best
     if preset:
         choice = Choice(preset, "you chose it")
     if start_from:
@@ -135,7 +140,7 @@ def train(
     unseen = unseen_texts(texts, [*train_set, *dev_set], given_spans) if texts else []
     trainer = Trainer(setup, folder, gpu_id)
     with _working_folder(trainer, output):
-        trainer.require_models(choice.preset, train_set, is_student=bool(texts))
+        trainer.require_models(choice.preset, train_set, is_student=is_taught)
         title = f"Training {choice.preset}"
         if folds:
             held_out, thresholds = trainer.cross_validate(choice.preset, records, folds, corpus)
@@ -144,21 +149,19 @@ def train(
             predictions = Predictions(on_gold_spans=held_out, end_to_end=None)
             scored_on = f"Cross-validated in {folds} folds. The saved model has seen all texts."
         else:
-            if texts:
+            if is_taught:
                 train_set, taught_by = trainer.teach(
                     teacher or best.preset, unseen, train_set, dev_set
                 )
                 choice = choice._replace(reason=f"{choice.reason}; {taught_by}")
-            nlp = trainer.fit(
-                choice.preset, train_set, dev_set, title=title, is_student=bool(texts)
-            )
+            nlp = trainer.fit(choice.preset, train_set, dev_set, title=title, is_student=is_taught)
             predictions = predict_both_ways(nlp, folder / "dev.jsonl")
             scored_on = (
                 f"On {len(dev_set)} dev texts, which also chose the checkpoint and the thresholds, "
                 "so this flatters. --folds 5 gives a fair score."
             )
             if refit:
-                nlp = trainer.refit(nlp, choice.preset, train_set, dev_set, is_student=bool(texts))
+                nlp = trainer.refit(nlp, choice.preset, train_set, dev_set, is_student=is_taught)
                 scored_on += " The saved model was then trained anew, with those texts too."
         scores = make_metric(nlp, "micro", ())(predictions)
         srsly.write_json(folder / "scores.json", scores)

@@ -15,7 +15,6 @@ from ..corpus.files import write_records
 from ..corpus.reader import read_examples
 from ..corpus.record import Record, count_labels
 from ..corpus.split import assign_folds
-from ..corpus.texts import read_texts
 from ..doc.storage import set_relations
 from ..evaluation import evaluate
 from ..models.transformer import require_pretrained
@@ -27,15 +26,14 @@ from ..scoring.thresholds import choose_thresholds
 from ..util.errors import RelexError, listing
 from ..util.escaping import escape
 from ..util.files import replace_folder
-from ..util.streams import print_notice, progress
+from ..util.streams import progress
 from ..weak.soft_labels import label_softly
 from .data import split_at_fold
+from .lessons import choose_lessons
 from .loop import TRAINED_STEPS, run_config
 from .plan import Setup, plan_config, pretrained_models
 
 NAME = "relation_extractor"
-#: A teacher labels at most this many characters, which an entailment model does in minutes.
-MAX_TAUGHT_CHARACTERS = 300_000
 #: The student sees each annotated text this many times as often as one that its teacher labelled.
 GOLD_WEIGHT = 2
 
@@ -135,7 +133,9 @@ class Trainer:
                     f"{listing(count_labels(train))}. A teacher needs the same."
                 )
         score = evaluate(nlp, self.write("dev.jsonl", dev))["rel_micro_f"]
-        taught = list(progress(label_softly(nlp, texts, teacher), "Labelling", len(texts)))
+        texts, copies = choose_lessons(nlp, texts, train, dev, self.setup.seed)
+        labelled = label_softly(nlp, texts, copies, teacher)
+        taught = list(progress(labelled, "Labelling", len(texts) + len(copies)))
         sentence = f"{teacher} (F1 {100 * score:.1f}) labelled {len(taught)} texts for it"
         return [*taught, *[*train] * GOLD_WEIGHT], sentence
 
@@ -182,23 +182,3 @@ class Trainer:
             path.unlink()
         parts = (part for _, batches in scored_folds for *_, part in batches)
         return examples, choose_thresholds(parts, schema, cautious=True)
-
-
-def unseen_texts(path: Path, annotated: Sequence[Record], needs_spans: bool) -> list[Record]:
-    """The texts for a teacher to label: each once, and none that is annotated or used for dev."""
-    seen = {" ".join(record.text.split()) for record in annotated}
-    records: list[Record] = []
-    size = 0
-    for record in read_texts(path):
-        if needs_spans and not record.has_spans:
-            raise RelexError(f'{record.place}: with --given-spans, each text needs its "spans".')
-        if size >= MAX_TAUGHT_CHARACTERS:
-            print_notice(f"{path}: only the first {len(records)} texts are labelled.")
-            break
-        if (words := " ".join(record.text.split())) and words not in seen:
-            seen.add(words)
-            records.append(record)
-            size += len(record.text)
-    if not records:
-        raise RelexError(f"{path} has no text that isn't annotated already.")
-    return records

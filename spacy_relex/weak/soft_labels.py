@@ -1,6 +1,7 @@
 """A teacher's scores for unannotated texts, from which a student can learn."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 
 from spacy.language import Language
 
@@ -13,8 +14,12 @@ from ..pipeline.components import require_extractors
 LEAST_SCORE = 0.02
 
 
-def label_softly(teacher: Language, records: Iterable[Record], name: str) -> Iterator[Record]:
-    """Each record with the teacher's spans, and all the relations that it finds at all likely.
+def label_softly(
+    teacher: Language, texts: Iterable[Record], with_spans: Iterable[Record], name: str
+) -> Iterator[Record]:
+    """Each record, with all the relations that the teacher finds at all likely.
+
+    A teacher with a recogniser finds the spans of `texts`. Those of `with_spans` are kept.
 
     The scores are shifted so that the teacher's threshold becomes 0.5. The teacher's own threshold
     is changed, so it is of no other use afterwards. `name` goes into each record's `meta`.
@@ -30,7 +35,7 @@ def label_softly(teacher: Language, records: Iterable[Record], name: str) -> Ite
             pipe.threshold = {
                 label: _shift(LEAST_SCORE, 1 - thresholds.get(label, 0.5)) for label in pipe.labels
             }
-    for record in extract(teacher, records):
+    for record in chain(extract(teacher, texts), extract(teacher, with_spans, given_spans=True)):
         for relation in record.relations:
             shifted = _shift(relation.score or 0, thresholds.get(relation.label, 0.5))
             relation.score = round(shifted, 4)

@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
@@ -47,10 +47,18 @@ def test_a_blank_line_ends_a_sentence_and_a_span_never_does(blank):
         ("en", "Acme hired\n\nthe two of them.", 1),
         ("en", "acme paid . it grew .", 2),
         ("de", "Acme kauft evtl. Hooli. Das wäre neu.", 2),
+        ("zh", "他花了3.5亿元买下qq.com。她很高兴！真的？", 3),
     ],
 )
 def test_an_abbreviation_or_a_page_break_ends_no_sentence(lang, text, n_sentences):
     assert len(Layout([spacy.blank(lang)(text)], [[]]).sentence_starts) == n_sentences + 1
+
+
+def test_in_chinese_an_opening_mark_starts_its_sentence_and_a_closing_one_ends_it():
+    doc = spacy.blank("zh")("他说：“好。”他走了。《家》是书。“是吗？”")
+    starts = Layout([doc], [[doc[11:14]]]).sentence_starts.tolist()
+    sentences = [doc[start:end].text for start, end in pairwise(starts)]
+    assert sentences == ["他说：“好。”", "他走了。", "《家》是书。", "“是吗？”"]
 
 
 def test_a_docs_own_boundaries_are_kept(blank):

@@ -12,8 +12,8 @@ import pytest
 
 from spacy_relex import RelexError
 from spacy_relex.extraction.local_ray import start_local_ray
-from tests.extraction.jobs import start, wait_for_lines, write_deadly
-from tests.helpers import ROOT, TOY, read
+from tests.extraction.jobs import start, wait_for_lines
+from tests.helpers import ROOT, TOY, read, record, write
 
 
 @pytest.fixture(autouse=True)
@@ -94,7 +94,9 @@ def test_through_rays_client_a_record_that_kills_its_worker_fails_alone(saved, t
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", SERVER, str(port)], **pipes) as server:
         assert server.stdout.readline() == "ready\n"
-        paths = saved, write_deadly(tmp_path / "a.jsonl"), tmp_path / "out.jsonl"
+        # Each halving costs the start of a new worker, so there are only two records.
+        corpus = write(tmp_path / "a.jsonl", [TOY[0], record("deadly")])
+        paths = saved, corpus, tmp_path / "out.jsonl"
         command = [
             sys.executable,
             "-c",
@@ -105,8 +107,8 @@ def test_through_rays_client_a_record_that_kills_its_worker_fails_alone(saved, t
             f"ray://127.0.0.1:{port}",
         ]
         result = subprocess.run(command, capture_output=True, text=True, timeout=180)
-    assert "a.jsonl:3: the text kills its worker" in result.stderr
-    assert [each["text"] for each in read(paths[2])] == [each.text for each in TOY]
+    assert "a.jsonl:2: the text kills its worker" in result.stderr
+    assert [each["text"] for each in read(paths[2])] == [TOY[0].text]
     assert (result.returncode, requested) == (1, [])
 
 

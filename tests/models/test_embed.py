@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import spacy
 from spacy.lookups import Lookups
+from spacy.tokens import Doc
 
 from spacy_relex import RelexError
 from spacy_relex.models.embed import build_embed
@@ -52,3 +53,10 @@ def test_hypernyms_are_saved_with_the_model(blank, tmp_path):
     assert cat == dog != car != unknown
     with pytest.raises(RelexError, match="no table of hypernyms"):
         start(blank, hypernyms="gone")
+
+
+def test_words_share_the_vectors_of_their_first_and_last_characters(blank):
+    model = start(blank, character_width=2)
+    [[river, lake, north]] = model.predict([Doc(blank.vocab, ["长江", "长白湖", "北江"])])
+    assert (river == lake).tolist() == [False] * 4 + [True] * 2 + [False] * 2
+    assert (river == north).tolist() == [False] * 6 + [True] * 2

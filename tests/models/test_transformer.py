@@ -3,6 +3,7 @@
 import copy
 from functools import partial
 
+import numpy as np
 import pytest
 import spacy
 import srsly
@@ -19,10 +20,11 @@ from spacy_relex.candidates.rules import Rules
 from spacy_relex.candidates.suggesters import suggest_nearby
 from spacy_relex.doc.layout import Layout
 from spacy_relex.models import transformer
+from spacy_relex.models.shim import get_shim
 from spacy_relex.models.transformer.marks import mark_spans
 from spacy_relex.models.transformer.passages import Passages
 from spacy_relex.presets import make_config
-from tests.helpers import TOY, all_scores, assert_learned, examples, record
+from tests.helpers import TOY, all_scores, assert_learned, examples, record, tiny_bert
 
 NAME = "relation_extractor"
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -81,10 +83,34 @@ def test_a_long_document_is_read_to_its_end_whatever_its_batch(nlp):
 def test_brackets_mark_the_spans_and_move_no_token_or_sentence(blank):
     docs = [blank("Ada Byron left. So did Bo."), blank("Acme")]
     n_strings = len(blank.vocab.strings)
-    first, second = mark_spans(Layout(docs, [[docs[0][:2], docs[0][1:2]], [docs[1][:]]]))
+    layout = Layout(docs, [[docs[0][:2], docs[0][1:2]], [docs[1][:]]])
+    first, second = mark_spans(layout, np.ones(3, bool))
     assert [each.text for each in first.sents] == ["[ Ada [ Byron ] ] left.", "So did Bo."]
     assert (len(first), second.text) == (len(docs[0]), "[ Acme ]")
     assert len(blank.vocab.strings) == n_strings
+
+
+@pytest.mark.parametrize(
+    ("records", "objective", "is_marked"),
+    [
+        (TOY[:3], "Softmax", True),
+        (TOY, "Sigmoid", False),
+        ([TOY[2], record("[A|ORG] has [B|ORG]", ("a", 0, 1), ("b", 0, 1))], "Sigmoid", True),
+    ],
+)
+def test_marks_and_objective_follow_from_the_corpus_and_are_saved(
+    records, objective, is_marked, tmp_path, monkeypatch
+):
+    nlp = small(tiny_bert())
+    nlp.initialize(lambda: examples(nlp, records), sgd=Adam())
+    nlp.to_disk(tmp_path)
+    loaded, read = spacy.load(tmp_path), []
+    assert type(get_shim(loaded.get_pipe(NAME).model).predictor.objective).__name__ == objective
+    attrs = encoder(loaded).attrs
+    cut = attrs["get_spans"]
+    monkeypatch.setitem(attrs, "get_spans", lambda docs: read.extend(docs) or cut(docs))
+    scores(loaded, [records[1], record("[A|ORG], [B|ORG] and [C|ORG]")])
+    assert ["[" in doc.text for doc in read] == [is_marked, False]
 
 
 def test_an_encoder_that_is_not_there_is_named(tmp_path):

@@ -90,18 +90,19 @@ def test_a_student_learns_from_any_teachers_scores_and_never_from_dev(tmp_path):
     assert min(scores) < 0.1 and "model_labelled" in seen[0]["meta"]
 
 
-def test_descriptions_and_a_teacher_preset_reach_the_configs(corpus, tmp_path):
-    run(
-        "train",
-        corpus,
-        tmp_path / "m",
-        *QUICK,
-        "--texts",
-        SAMPLE / "dev.jsonl",
-        "--teacher",
-        "fast",
+def test_without_texts_a_teacher_labels_the_annotated_ones_and_altered_copies(corpus, tmp_path):
+    run("train", corpus, tmp_path / "m", *QUICK[:-1], 12, "--teacher", "fast")
+    seen, gold, dev = (
+        read(tmp_path / "m.training" / f"{name}.jsonl")
+        for name in ("train", "teacher-train", "dev")
     )
-    assert (tmp_path / "m.training" / "teacher-config.cfg").exists()
+    taught = [each["text"] for each in seen if "model_labelled" in each.get("meta", ())]
+    assert {each["text"] for each in gold if each["spans"]} < set(taught)
+    assert len(taught) == len(set(taught)) > 4 * len(gold)
+    assert not set(taught) & {each["text"] for each in dev}
+
+
+def test_descriptions_reach_the_config(corpus):
     described = {"a.b": plan.Description(templates="{head} $ {tail}", symmetric=True)}
     setup = plan.Setup(lang="de", descriptions=described)
     config = plan.plan_config("entailment", setup, RECORDS, corpus)

@@ -77,12 +77,13 @@ def build_transformer(
     return model
 
 
-def build_tok2vec(transformer: Model, mark_spans: bool = False) -> Model:
+def build_tok2vec(transformer: Model, mark_spans: bool | None = False) -> Model:
     """A transformer inside the model that uses it. A token's vector is the mean of its pieces'.
 
     Args:
         transformer: A `TransformerModel`.
-        mark_spans: Have it read the text with brackets around every span, still in one pass.
+        mark_spans: Have it read the text with brackets around every span, still in one pass. With
+            null, it does so in texts with a single tuple, if the training texts are such.
     """
     from spacy_transformers.layers import split_trf_batch, trfs2arrays
 
