@@ -1,10 +1,11 @@
 """Train configs on a converted corpus with several seeds, and print their test scores.
 
 Usage: python -m benchmarks.accuracy CORPUS_FOLDER PRESET... [--seeds 0 1] [--metric M]
-           [-- OPTIONS]
+           [--with-dev] [-- OPTIONS]
 
 The folder holds train.jsonl, dev.jsonl and test.jsonl. A PRESET may be a .cfg file. OPTIONS go to
-`spacy train`.
+`spacy train`. With --with-dev, the dev set is trained on too, so it chooses nothing: the last
+checkpoint is scored, by its objective's own rule.
 """
 
 import subprocess
@@ -18,13 +19,24 @@ from spacy_relex.evaluation import evaluate
 from spacy_relex.pipeline.loading import load_pipeline
 
 COLUMNS = {
-    "micro": ["rel_micro_f"],
+    "micro": ["rel_micro_f", "rel_macro_f"],
     "semeval": ["semeval_f"],
     "accuracy": ["accuracy", "binary_accuracy"],
     "bags": ["bag_auc", "bag_best_f", "bag_p@100", "bag_p@200", "bag_p@300"],
     "joint": ["joint_f", "joint_ents_f", "joint_rel_f", "ents_f", "rel_micro_f"],
 }
 END_TO_END = ["ents_f", "rel_micro_f", "rel_strict_f"]
+
+
+def join_corpora(corpus: Path, folder: Path) -> list[str]:
+    """The options that train on the training and the dev set together."""
+    both = folder / "train-and-dev.jsonl"
+    both.write_bytes(b"".join((corpus / f"{name}.jsonl").read_bytes() for name in ("train", "dev")))
+    return [
+        *("--paths.train", str(both)),
+        *("--corpora.dev.sets_thresholds", "false"),
+        *("--training.eval_frequency.n_checkpoints", "1"),
+    ]
 
 
 def train(preset: str, corpus: Path, seed: int, output: Path, options: list[str]) -> float:
@@ -46,6 +58,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--metric", default="micro")
     parser.add_argument("--ignore-type", nargs="+", default=[])
+    parser.add_argument("--with-dev", action="store_true")
     parser.add_argument("--output", type=Path, help="Keep the last pipeline in this folder.")
     cut = [*sys.argv, "--"].index("--")
     args, options = parser.parse_args(sys.argv[1:cut]), sys.argv[cut + 1 :]
@@ -53,8 +66,9 @@ def main() -> None:
         for seed in args.seeds:
             with TemporaryDirectory() as folder:
                 output = args.output or Path(folder)
-                minutes = train(preset, args.corpus, seed, output, options)
-                nlp = load_pipeline(output / "model-best")
+                joining = join_corpora(args.corpus, Path(folder)) if args.with_dev else []
+                minutes = train(preset, args.corpus, seed, output, [*joining, *options])
+                nlp = load_pipeline(output / ("model-last" if args.with_dev else "model-best"))
             scores = evaluate(nlp, args.corpus / "test.jsonl", args.metric, args.ignore_type)
             cells = [f"{name} {100 * scores[name]:.2f}" for name in COLUMNS[args.metric]]
             raw = scores.get("end_to_end", scores)

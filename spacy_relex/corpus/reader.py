@@ -23,6 +23,7 @@ from ..util.folders import content_suffix
 from .convert import merge_rows
 from .files import READ_SUFFIXES, read_docs, to_docs
 from .formats import read_corpus
+from .parsing import add_parse
 from .report import Report
 
 
@@ -31,6 +32,7 @@ def create_corpus(
     annotate: Sequence[str] = (),
     limit: int = 0,
     sets_thresholds: bool = False,
+    parse_with: str | None = None,
 ) -> Callable[[Language], Iterable[Example]]:
     """Reads a corpus as Examples with their relations.
 
@@ -40,15 +42,24 @@ def create_corpus(
             once for a training, where `annotating_components` would run in every epoch.
         limit: The most examples to read, or 0 for all.
         sets_thresholds: Have training choose the extractor's thresholds on this corpus.
+        parse_with: A pipeline that parses the texts, for a model that needs a parse only to learn.
     """
-    return partial(_read_for_training, require_path(path), annotate, limit, sets_thresholds)
+    return partial(
+        _read_for_training, require_path(path), annotate, limit, sets_thresholds, parse_with
+    )
 
 
 def _read_for_training(
-    path: Path, annotate: Sequence[str], limit: int, sets_thresholds: bool, nlp: Language
+    path: Path,
+    annotate: Sequence[str],
+    limit: int,
+    sets_thresholds: bool,
+    parse_with: str | None,
+    nlp: Language,
 ) -> Iterator[Example]:
     docs = islice(read_words(path, nlp), limit or None)
-    for example in make_examples(docs, path, nlp, annotate=annotate):
+    examples = make_examples(docs, path, nlp, annotate=annotate)
+    for example in add_parse(examples, parse_with) if parse_with else examples:
         if sets_thresholds:
             mark_sets_thresholds(example.reference)
         yield example

@@ -153,6 +153,8 @@ def build_attention_cnn(
     type_width: int = 16,
     input_attention: Fusion | None = "mean",
     attentive_pooling: bool = True,
+    path_attention: bool = False,
+    path_supervision: float = 5.0,
 ) -> Model:
     """The multi-level attention CNN of Wang et al. (2016), for pairs.
 
@@ -161,9 +163,17 @@ def build_attention_cnn(
     Args:
         input_attention: How the attention to the two arguments is fused, or null for none.
         attentive_pooling: Add attention to the classes to the plain maximum.
+        path_attention: Weight each token by how likely it is to lie on the dependency path between
+            the arguments. Prediction needs no parse for that.
+        path_supervision: How strongly that attention is held to the true path. Above 0, the
+            training texts need a parse.
     """
     network = partial(
-        AttentionCNN, input_attention=input_attention, attentive_pooling=attentive_pooling
+        AttentionCNN,
+        input_attention=input_attention,
+        attentive_pooling=attentive_pooling,
+        path_attention=path_attention,
+        path_supervision=path_supervision,
     )
     return _convolutional(tok2vec, network, convolution, objective or Distance, type_width)
 

@@ -55,7 +55,8 @@ def _forward(
     device = next(shim.predictor.parameters()).device
     encoded = xp2torch(joined, requires_grad=is_train, device=device)
     tokens = encoded if rows is None else encoded[torch.as_tensor(rows, device=device)]
-    batch = make_batch(candidates, shim.predictor.needs_parse, device)
+    needs_parse = shim.predictor.needs_parse or (is_train and shim.predictor.learns_from_parse)
+    batch = make_batch(candidates, needs_parse, device)
     shim.set_mode(is_train, model.attrs["dropout_rate"])
     if not isinstance(inputs, TrainingBatch):
         with torch.inference_mode():
@@ -104,7 +105,7 @@ def make_batch(candidates: Candidates, needs_parse: bool, device: torch.device) 
         raise RelexError(
             "This model reads the dependency parse, which nothing has set. Put a parser before "
             "the relation extractor. For training, also list it under `annotate` in "
-            "[corpora.train]."
+            "[corpora.train], or name a pipeline there under `parse_with`."
         )
     return Batch(
         spans=_tensor(layout.bounds, device),

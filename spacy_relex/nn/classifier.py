@@ -49,6 +49,7 @@ class Classifier(Predictor):
         self.objective = objective(width=self.network.output_width, n_classes=sizes.n_classes)
         self.dropout = Dropout()
         self.needs_parse, self.pairs_only = self.network.needs_parse, self.network.pairs_only
+        self.learns_from_parse = self.network.learns_from_parse
         self.multi_label = self.objective.multi_label
 
     def forward(self, tokens: Tensor, batch: Batch) -> Tensor:
@@ -69,7 +70,7 @@ class Classifier(Predictor):
         logits, classes = self(tokens, batch), gold.classes
         if gold.bags:
             logits, classes = merge_bags(logits, classes, gold.bags)
-        return self.objective.loss(logits, classes).mean()
+        return self.objective.loss(logits, classes).mean() + self.network.take_side_loss()
 
     def predict(self, tokens: Tensor, batch: Batch) -> Prediction:
         """The scores, and the classes that beat "no relation": the best, or all if multi-label."""

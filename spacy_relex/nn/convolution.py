@@ -48,7 +48,8 @@ class SplitConvolution(nn.Module):
 
     A filter of even width sees one token more to the right than to the left. With a
     `path_width`, a token's place on the dependency path is an input too. The `activation` is
-    for the network to apply, after its bias and wherever that is cheapest.
+    for the network to apply, after its bias and wherever that is cheapest. `further` is the
+    width and the number of some more filters, which come last and aren't in `output_width`.
     """
 
     def __init__(
@@ -62,10 +63,12 @@ class SplitConvolution(nn.Module):
         path_width: int,
         activation: Activation,
         copies: int = 1,
+        further: Sequence[tuple[int, int]] = (),
     ) -> None:
         super().__init__()
         n_filters *= copies
-        self.widths = list(widths)
+        filters = [*((width, n_filters) for width in widths), *further]
+        self.widths = [width for width, _ in filters]
         self.max_distance = max_distance
         self.output_width = n_filters * len(widths)
         self.activation = nn.ReLU() if activation == "relu" else nn.Tanh()
@@ -74,16 +77,15 @@ class SplitConvolution(nn.Module):
         if self.uses_path:
             shapes.append((len(PathPlace), path_width))
         self.embeddings = nn.ParameterList(torch.randn(shape) * 0.5 for shape in shapes)
-        bounds = [
-            (width * (token_width + sum(size for _, size in shapes))) ** -0.5 for width in widths
-        ]
+        code_width = sum(size for _, size in shapes)
+        bounds = {width: (width * (token_width + code_width)) ** -0.5 for width in self.widths}
         self.word_filters = nn.ParameterList(
-            torch.empty(n_filters, token_width, width).uniform_(-bound, bound)
-            for width, bound in zip(widths, bounds, strict=True)
+            torch.empty(n, token_width, width).uniform_(-bounds[width], bounds[width])
+            for width, n in filters
         )
         self.position_filters = nn.ParameterList(
-            torch.empty(width, sum(size for _, size in shapes), n_filters).uniform_(-bound, bound)
-            for width, bound in zip(widths, bounds, strict=True)
+            torch.empty(width, code_width, n).uniform_(-bounds[width], bounds[width])
+            for width, n in filters
         )
         sizes = torch.tensor([n_codes for n_codes, _ in shapes])
         # Code 0 is for a tap beyond the window's edge. Each input's codes follow in turn.

@@ -9,6 +9,8 @@ class Predictor(nn.Module):
     """The torch side of a model: everything above the token vectors (tokens, token_width)."""
 
     needs_parse = False
+    #: Whether it needs `batch.heads` in training, even if not in prediction.
+    learns_from_parse = False
     pairs_only = False
     multi_label = False
 
@@ -27,6 +29,7 @@ class Network(nn.Module):
     Attributes:
         output_width: The size of that vector.
         needs_parse: Set this to get `batch.heads`.
+        learns_from_parse: Set this to get them in training alone.
         pairs_only: Set this to refuse relations of more than two arguments.
 
     Example:
@@ -43,6 +46,7 @@ class Network(nn.Module):
 
     output_width: int
     needs_parse = False
+    learns_from_parse = False
     pairs_only = False
 
     def forward(self, tokens: Tensor, batch: Batch, class_vectors: Tensor) -> Tensor:
@@ -51,3 +55,7 @@ class Network(nn.Module):
         `class_vectors` (classes, output_width) belong to the objective. Most networks ignore them.
         """
         raise NotImplementedError
+
+    def take_side_loss(self) -> Tensor | float:
+        """A loss of its own, from the passes since the last call, to add to the objective's."""
+        return 0.0

@@ -61,5 +61,17 @@ def pool_ranges(tokens: Tensor, ranges: Tensor, mode: Literal["mean", "max"] = "
 
 def max_over_tokens(values: Tensor) -> Tensor:
     """(n, tokens, width) -> (n, width). On a CPU, pooling is ten times as fast as `max`."""
-    image = values.transpose(1, 2).unsqueeze(2)
-    return nn.functional.max_pool2d(image, (1, values.shape[1])).flatten(1)
+    if values.requires_grad:
+        # The pooling's own backward pass takes three times as long as this one.
+        return values.gather(1, argmax_over_tokens(values)).squeeze(1)
+    return nn.functional.max_pool2d(_as_image(values), (1, values.shape[1])).flatten(1)
+
+
+def argmax_over_tokens(values: Tensor) -> Tensor:
+    """Which token has each maximum. (n, tokens, width) -> (n, 1, width)"""
+    image, kernel = _as_image(values.detach()), (1, values.shape[1])
+    return nn.functional.max_pool2d(image, kernel, return_indices=True)[1].flatten(1).unsqueeze(1)
+
+
+def _as_image(values: Tensor) -> Tensor:
+    return values.transpose(1, 2).unsqueeze(2)

@@ -6,7 +6,14 @@ from spacy.util import get_lang_class
 from thinc.api import Config
 
 from ..util.errors import RelexError, listing
-from .layers import add_component, add_white_space_components, default_config, extractor, lay_over
+from .layers import (
+    add_component,
+    add_white_space_components,
+    default_config,
+    extractor,
+    lay_over,
+    reader,
+)
 from .recogniser import add_recogniser
 from .sources import keep_pipeline, use_corpus_parse, use_stock_pipeline
 
@@ -15,7 +22,7 @@ PRESETS = {
     "fast": ["base", "fast"],
     "cnn": ["base", "parsed", "convolution", "cnn"],
     "crcnn": ["base", "parsed", "convolution", "crcnn"],
-    "attention_cnn": ["base", "parsed", "convolution", "attention_cnn"],
+    "attention_cnn": ["base", "convolution", "attention_cnn"],
     "pcnn": ["base", "parsed", "convolution", "pcnn"],
     "pcnn_bags": ["base", "pcnn", "pcnn_bags"],
     "aggcn": ["base", "parsed", "aggcn"],
@@ -76,7 +83,7 @@ def make_config(
     config["nlp"].update(lang=lang or "en", tokenizer=dict(tokenizer))
     if base:
         keep_pipeline(config, base, lang)
-    elif corpus_parse and "parser" in config["components"]:
+    elif corpus_parse and ("parser" in config["components"] or "parse_with" in reader(config)):
         use_corpus_parse(config)
     elif "base" in config["paths"] and config["nlp"]["lang"] != "en":
         use_stock_pipeline(config)

@@ -51,6 +51,11 @@ def extractor(config: Config) -> dict[str, Any]:
     return config["components"]["relation_extractor"]
 
 
+def reader(config: Config) -> dict[str, Any]:
+    """The config's section for the training corpus."""
+    return config["corpora"]["train"]
+
+
 def _merge(section: dict, changes: dict) -> None:
     """Merge sections key by key, but replace a registered function's block as a whole.
 

@@ -7,9 +7,10 @@ from spacy.language import Language
 from spacy.util import is_package
 from thinc.api import Config
 
+from ..pipeline.components import has_parser
 from ..pipeline.loading import load_pipeline
 from ..util.errors import RelexError
-from .layers import extractor
+from .layers import extractor, reader
 
 #: The components of spaCy's own pipelines that the presets with a parse read.
 PARSING = ("tok2vec", "tagger", "parser")
@@ -24,6 +25,9 @@ def keep_pipeline(config: Config, base: str, lang: str | None) -> None:
     if "relation_extractor" in nlp.component_names:
         raise RelexError(f"{base} already has a relation_extractor.")
     _source(config, base, nlp, nlp.component_names)
+    # The base's own parser now annotates the training texts, if it has one.
+    if reader(config).pop("parse_with", None) and not has_parser(nlp):
+        extractor(config)["model"]["path_supervision"] = 0.0
     config["nlp"]["disabled"] = list(nlp.disabled)
 
 
@@ -56,6 +60,7 @@ def use_corpus_parse(config: Config) -> None:
     Only the word vectors then come from the installed pipeline, and only for English.
     """
     _replace_sources(config, [])
+    reader(config).pop("parse_with", None)
     has_vectors = config["nlp"]["lang"] == "en"
     _fit_embed(config, has_vectors=has_vectors, tensor_width=0, missing=[])
     if not has_vectors:

@@ -52,6 +52,13 @@ MODELS = {
     "attention": model("AttentionCNN", convolution=CONVOLUTION),
     "attention-concatenation": model("AttentionCNN", "Ranking", input_attention="concatenation"),
     "attention-difference": model("AttentionCNN", "Softmax", input_attention="difference"),
+    "path-attention": model(
+        "AttentionCNN",
+        "Ranking",
+        input_attention=None,
+        attentive_pooling=False,
+        path_attention=True,
+    ),
     "aggcn": model("AGGCN", width=24),
     "gcn": model("AGGCN", "Softmax", width=16, n_heads=0, dense=False, lstm=False, graph="chain"),
     "span-pair": model("SpanPair", hidden_width=32),

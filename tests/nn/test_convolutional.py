@@ -11,7 +11,8 @@ from spacy_relex.nn.attention_cnn import AttentionCNN
 from spacy_relex.nn.cnn import CNN
 from spacy_relex.nn.convolution import convolve, find_repeats
 from spacy_relex.nn.pcnn import PCNN
-from tests.nn.plain import assert_same, batches
+from spacy_relex.nn.positions import PathPlace
+from tests.nn.plain import assert_same, batches, path_places
 
 convolutions = st.builds(
     convolution,
@@ -105,6 +106,34 @@ def test_attention_cnn(batch, make_convolution, fusion, pooling):
         return cells.amax(0) + network.gain * (cells.T @ attention).amax(1)
 
     assert_same(network, batch, formula)
+
+
+@given(batches(), convolutions)
+def test_path_attention_weights_the_cells_and_is_held_to_the_path(batch, make_convolution):
+    network = AttentionCNN(
+        token_width=5,
+        convolution=make_convolution,
+        input_attention=None,
+        attentive_pooling=False,
+        path_attention=True,
+        path_supervision=2.0,
+    )
+    losses, seen = [], []
+
+    def formula(tokens, classes, cells, window, args):
+        cells, further = cells.tensor_split([network.output_width], 1)
+        on_path = network.path_attention.output(further.relu()).sigmoid()
+        places = path_places(window, args, batch.heads.tolist())
+        is_off = torch.tensor([place in (PathPlace.AWAY, PathPlace.ATTACHED) for place in places])
+        losses.extend(-torch.where(is_off, 1 - on_path[:, 0], on_path[:, 0]).log())
+        seen[:] = tokens, batch, classes
+        return (activate(network, cells) * (0.2 + 0.8 * on_path)).amax(0)
+
+    assert_same(network, batch, formula)
+    assert network.take_side_loss() == 0
+    network.train()(*seen)
+    torch.testing.assert_close(network.take_side_loss(), 2 * torch.stack(losses).mean())
+    assert network.take_side_loss() == 0
 
 
 def test_rounding_in_training_stays_close_to_the_exact_convolution():

@@ -1,6 +1,7 @@
 """Configs with a recogniser, on a base pipeline, and in other languages."""
 
 import contextlib
+from pathlib import Path
 
 import pytest
 import spacy
@@ -9,12 +10,25 @@ from spacy.cli.debug_data import debug_data
 from spacy.training.initialize import init_nlp
 
 from spacy_relex import RelexError
-from spacy_relex.corpus.reader import read_examples
+from spacy_relex.corpus.reader import create_corpus, read_examples
 from spacy_relex.evaluation import evaluate
 from spacy_relex.pipeline.components import recognisers
 from spacy_relex.presets import PRESETS, make_config
 from spacy_relex.presets.layers import extractor
-from tests.helpers import SAMPLE, TOY, needs_sm, read, record, tiny_bert, triples, write
+from spacy_relex.presets.sources import find_stock_pipeline
+from tests.helpers import (
+    SAMPLE,
+    TOY,
+    all_scores,
+    examples,
+    given,
+    needs_sm,
+    read,
+    record,
+    tiny_bert,
+    triples,
+    write,
+)
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -60,6 +74,43 @@ def test_every_preset_trains_with_a_recogniser_in_another_language(preset, tmp_p
     )
     losses = nlp.update(list(read_examples(tmp_path / "a.jsonl", nlp)))
     assert losses[recognisers(nlp)[0]] > 0 and losses["relation_extractor"] > 0
+
+
+@needs_sm
+def test_attention_learns_from_a_parser_that_the_pipeline_doesnt_keep(tmp_path):
+    config = make_config("attention_cnn")
+    corpus = str(write(tmp_path / "a.jsonl", [*TOY, record("[Cy|PERSON] left. [Acme|ORG] grew.")]))
+    config["paths"].update(train=corpus, dev=corpus, base="en_core_web_sm")
+    extractor(config)["model"]["tok2vec"]["include_static_vectors"] = False
+    nlp = init_nlp(config)
+    data = list(create_corpus(Path(corpus), parse_with="en_core_web_sm")(nlp))
+    assert [token.head.text for token in data[1].predicted] == ["hired"] * 4
+    assert [each.root.text for each in data[-1].predicted.sents] == ["left", "grew"]
+    assert nlp.update(data)["relation_extractor"] > 0
+    assert nlp.component_names == ["relation_extractor"]
+    assert len(all_scores(nlp, [given(nlp, "[Initech|ORG] hired [Bob|PERSON].")])) == 1
+    with pytest.raises(RelexError, match="parse_with"):
+        nlp.update(examples(nlp))
+    with pytest.raises(RelexError, match="has no parser"):
+        list(create_corpus(Path(corpus), parse_with="blank:en")(nlp))
+
+
+@pytest.mark.skipif(not find_stock_pipeline("zh"), reason="no Chinese pipeline is installed")
+def test_a_chinese_pipelines_segmenter_survives_initialisation(tmp_path):
+    texts = [
+        record("[王小明|P]住在[北京|L]。", ("lives_in", 0, 1)),
+        record("[她|P]没去过[上海|L]。"),
+    ]
+    config = make_config("crcnn", lang="zh")
+    assert extractor(config)["model"]["tok2vec"]["character_width"]
+    train_briefly(config, write(tmp_path / "a.jsonl", texts)).to_disk(tmp_path / "m")
+    words = [token.text for token in spacy.load(tmp_path / "m").make_doc("我们住在北京")]
+    assert words == ["我们", "住在", "北京"]
+
+
+def test_a_medium_pipeline_serves_where_the_large_is_missing(monkeypatch):
+    monkeypatch.setattr("spacy_relex.presets.sources.is_package", lambda name: "news_md" in name)
+    assert (find_stock_pipeline("de"), find_stock_pipeline("zh")) == ("de_core_news_md", None)
 
 
 def test_what_a_language_lacks_is_named():
