@@ -118,7 +118,7 @@ def _spread_tokens(words: Doc, doc: Doc, kept: Ints) -> None:
     if isinstance(align := getattr(words.user_data.get(_TRANSFORMER_DATA), "align", None), Ragged):
         lengths = get_array_module(align.lengths).zeros(len(doc), align.lengths.dtype)
         lengths[kept] = align.lengths
-        data = replace(words.user_data[_TRANSFORMER_DATA], align=Ragged(align.data, lengths))
+        data = replace(words.user_data[_TRANSFORMER_DATA], align=Ragged(align.dataXd, lengths))
         doc.user_data[_TRANSFORMER_DATA] = data
 
 

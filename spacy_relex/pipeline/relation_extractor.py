@@ -293,8 +293,10 @@ class RelationExtractor(BaseExtractor, TrainablePipe):
             >>> pipe.labels
             ('acquired', 'works_for')
         """
-        validate_get_examples(get_examples, "RelationExtractor.initialize")
-        annotations = [GoldAnnotation(example, self.spans_key) for example in get_examples()]
+        # Reading may run a parser, so the check mustn't read the corpus a second time.
+        examples = list(get_examples())
+        validate_get_examples(lambda: examples, "RelationExtractor.initialize")
+        annotations = [GoldAnnotation(example, self.spans_key) for example in examples]
         annotations = [each for each in annotations if each.is_annotated] or annotations
         if self.soft_labels:
             for each in annotations:

@@ -17,6 +17,7 @@ from ..output.page import write_page
 from ..pipeline.components import finds_spans, symmetric_labels
 from ..pipeline.descriptions import read_descriptions
 from ..pipeline.loading import load_pipeline
+from ..presets import PRESETS
 from ..util.errors import RelexError
 from ..util.files import reading, replace_folder
 from ..util.streams import print_notice
@@ -137,7 +138,9 @@ def train(
         choice = Choice(preset, "you chose it")
     if start_from:
         choice = Choice("compact", f"it starts from {start_from}")
-    unseen = unseen_texts(texts, [*train_set, *dev_set], given_spans) if texts else []
+    # A teacher that is trained already may have a recogniser, even if its student gets none.
+    needs_spans = given_spans and (teacher is None or teacher in PRESETS)
+    unseen = unseen_texts(texts, [*train_set, *dev_set], needs_spans) if texts else []
     trainer = Trainer(setup, folder, gpu_id)
     with _working_folder(trainer, output):
         trainer.require_models(choice.preset, train_set, is_student=is_taught)

@@ -28,7 +28,8 @@ ENTAILMENT_LIMITS = ((300, 25_000), (800, 4_000))
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SMALL_ENCODER_RATE = 0.0015
 N_CHECKPOINTS = 4
-STUDENT_EPOCHS = 20
+#: A student's corpus holds each annotated text several times, so it is read less often.
+STUDENT_EPOCHS = {"max_epochs": 20, "min_epochs": 5}
 WITHOUT_EXTRA = (
     "the extra `transformers` isn't installed. Its models gain about 10 points of F1, and over 20 "
     "on a small corpus: pip install 'spacy-transformers>=2,<3'"
@@ -173,8 +174,7 @@ def _count_steps(preset: str, config: Config, records: Sequence[Record]) -> int:
     settings = dict(config.interpolate()["training"]["max_steps"])
     del settings["@misc"]
     if extractor(config)["soft_labels"]:
-        # A student's corpus already holds each annotated text several times.
-        settings["max_epochs"] = min(settings["max_epochs"], STUDENT_EPOCHS)
+        settings |= {name: min(settings[name], most) for name, most in STUDENT_EPOCHS.items()}
     return count_steps(**settings)
 
 

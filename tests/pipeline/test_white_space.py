@@ -15,7 +15,7 @@ from spacy_relex.corpus.record import Record
 from spacy_relex.extraction import extract
 from spacy_relex.pipeline.white_space import hide_white_space, restore_white_space
 from spacy_relex.presets import PRESETS, make_config
-from tests.helpers import TOY, given, needs_sm, record, tiny_bert, train, write
+from tests.helpers import TOY, all_scores, given, needs_sm, record, tiny_bert, train, write
 
 NAME = "relation_extractor"
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -52,7 +52,8 @@ def start(config, folder):
     config["paths"].update(train=str(corpus), dev=str(corpus), transformer=SMALL)
     nlp = init_nlp(config)
     frozen = config["training"]["frozen_components"]
-    data = list(create_corpus(corpus, annotate=frozen)(nlp))
+    parser = "en_core_web_sm" if "parse_with" in config["corpora"]["train"] else None
+    data = list(create_corpus(corpus, annotate=frozen, parse_with=parser)(nlp))
     for _ in range(3):
         nlp.update(data, exclude=frozen)
     return nlp
@@ -92,6 +93,12 @@ def test_every_preset_gives_the_same_scores(on_given_spans, markup):
     found, scores = readings(nlp, given(nlp, markup))
     assert found == expected != []
     assert scores == pytest.approx(expected_scores, abs=1e-5)
+
+
+def test_a_batch_may_mix_texts_with_and_without_extra_white_space(on_given_spans):
+    nlp = on_given_spans
+    docs = list(nlp.pipe(given(nlp, MARKUP.replace(" ", gap)) for gap in (" ", "  ")))
+    assert all_scores(nlp, docs) == pytest.approx(2 * all_scores(nlp, docs[:1]), abs=1e-5)
 
 
 @pytest.fixture(scope="module")

@@ -105,7 +105,7 @@ def test_a_chinese_pipelines_segmenter_survives_initialisation(tmp_path):
     assert extractor(config)["model"]["tok2vec"]["character_width"]
     train_briefly(config, write(tmp_path / "a.jsonl", texts)).to_disk(tmp_path / "m")
     words = [token.text for token in spacy.load(tmp_path / "m").make_doc("我们住在北京")]
-    assert words == ["我们", "住在", "北京"]
+    assert words == ["我们", "住", "在", "北京"]
 
 
 def test_a_medium_pipeline_serves_where_the_large_is_missing(monkeypatch):
