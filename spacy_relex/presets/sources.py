@@ -43,6 +43,12 @@ def use_stock_pipeline(config: Config) -> None:
     nlp = load_pipeline(base)
     wanted = PARSING if "parser" in config["components"] else ()
     _source(config, base, nlp, [name for name in nlp.pipe_names if name in wanted])
+    if wanted:
+        # Left to itself, a parser cuts sentences where the candidate rules haven't counted on it.
+        config["components"]["sentencizer"] = {"factory": "sentencizer"}
+        config["nlp"]["pipeline"].insert(0, "sentencizer")
+        config["training"]["frozen_components"].insert(0, "sentencizer")
+        config["training"]["score_weights"].update(sents_p=None, sents_r=None, sents_f=None)
 
 
 def find_stock_pipeline(lang: str) -> str | None:

@@ -103,6 +103,7 @@ def test_a_chinese_pipelines_segmenter_survives_initialisation(tmp_path):
     ]
     config = make_config("crcnn", lang="zh")
     assert extractor(config)["model"]["tok2vec"]["character_width"]
+    assert config["nlp"]["pipeline"][1:3] == ["sentencizer", "tok2vec"]
     train_briefly(config, write(tmp_path / "a.jsonl", texts)).to_disk(tmp_path / "m")
     words = [token.text for token in spacy.load(tmp_path / "m").make_doc("我们住在北京")]
     assert words == ["我们", "住", "在", "北京"]
