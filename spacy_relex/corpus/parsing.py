@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import tee
+from typing import cast
 
 import numpy as np
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
+from thinc.types import Ints2d
 
 from ..doc.layout import Layout
 from ..doc.spans import find_spans
@@ -27,7 +29,8 @@ def add_parse(examples: Iterable[Example], pipeline: str) -> Iterator[Example]:
     for example, parsed in zip(examples, nlp.pipe(copies, disable=unneeded), strict=True):
         for token in parsed:
             example.predicted.vocab.strings.add(token.dep_)
-        example.predicted.from_array(["HEAD", "DEP"], parsed.to_array(["HEAD", "DEP"]))
+        tree = cast(Ints2d, parsed.to_array(["HEAD", "DEP"]))
+        example.predicted.from_array(["HEAD", "DEP"], tree)
         yield example
 
 
@@ -38,5 +41,5 @@ def _copy_sentences(doc: Doc, vocab: Vocab) -> Doc:
         vocab,
         words=[token.text for token in doc],
         spaces=[bool(token.whitespace_) for token in doc],
-        sent_starts=np.isin(np.arange(len(doc)), starts).tolist(),
+        sent_starts=[*np.isin(np.arange(len(doc)), starts).tolist()],
     )

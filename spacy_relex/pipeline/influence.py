@@ -30,7 +30,8 @@ def weigh_words(nlp: Language, doc: Doc) -> dict[Relation, dict[int, float]]:
 
     A weight lies between 0 and 1. A relation that the pipeline doesn't score is left out.
     """
-    spans, weights = gold_spans(doc), {}
+    spans = gold_spans(doc)
+    weights: dict[Relation, dict[int, float]] = {}
     for pipe in require_extractors(nlp):
         relations = [each for each in get_relations(doc) if each.label in pipe.labels]
         passages = find_passages(doc, [each.args for each in relations])
