@@ -21,6 +21,7 @@ STYLE = """<style>
 .relex figcaption { color: #666; font-size: 12px; }
 .relex table { border-collapse: collapse; margin: 12px 0; }
 .relex td, .relex th { padding: 3px 12px; border-bottom: 1px solid #ddd; text-align: left; }
+.relex-shade { mix-blend-mode: multiply; }
 .relex-arc:hover { font-weight: bold; stroke-width: 3; }
 </style>"""
 

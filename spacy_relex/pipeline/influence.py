@@ -5,6 +5,7 @@ Leaving out a word at a time works for every model, which attention weights woul
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from spacy.language import Language
@@ -52,7 +53,14 @@ def _weigh_passage(
     relations: Sequence[Relation],
 ) -> Iterator[tuple[Relation, dict[int, float]]]:
     words = [token.i for token in passage if not token.is_space]
-    variants = [np.array([word for word in words if word != gone]) for gone in [None, *words]]
+    # Half a pair of brackets or quotes confuses a model, and would seem to matter.
+    tried = [
+        token.i
+        for token in passage
+        if not (token.is_space or token.is_bracket or token.is_quote)
+        and not all(_is_argument(token.i, relation) for relation in relations)
+    ]
+    variants = [np.array([word for word in words if word != gone]) for gone in [None, *tried]]
     docs = (_copy_words(passage.doc, kept, spans, pipe.spans_key) for kept in variants)
     needed = set(names_before(nlp, pipe)) - set(recognisers(nlp))
     prepared = pipe_words(nlp, docs, disable=set(nlp.pipe_names) - needed)
@@ -77,8 +85,8 @@ def _weigh_passage(
         whole, *without = _log_odds([each.get(own, 0.0) for each in scores])
         drops = {
             word: whole - value
-            for word, value in zip(words, without, strict=True)
-            if not any(arg.start <= word < arg.end for arg in relation.args)
+            for word, value in zip(tried, without, strict=True)
+            if not _is_argument(word, relation)
         }
         most = max([CLEAR_DROP, *drops.values()])
         yield (
@@ -87,14 +95,23 @@ def _weigh_passage(
         )
 
 
+def _is_argument(token: int, relation: Relation) -> bool:
+    return any(arg.start <= token < arg.end for arg in relation.args)
+
+
 def _copy_words(doc: Doc, kept: np.ndarray, spans: Sequence[Span], spans_key: str | None) -> Doc:
-    """A new Doc of these tokens, with what is left of the spans."""
+    """A new Doc of these tokens, with what is left of the spans.
+
+    It is one sentence, or else a parser that stumbles over the gap could part the arguments.
+    """
     tokens = [doc[number] for number in kept.tolist()]
-    spaces = [
-        bool(token.whitespace_) or (token.i + 1 < len(doc) and token.nbor().is_space)
-        for token in tokens
-    ]
-    copy = Doc(doc.vocab, words=[token.text for token in tokens], spaces=spaces)
+    spaces = [token.idx + len(token) < following.idx for token, following in pairwise(tokens)]
+    copy = Doc(
+        doc.vocab,
+        words=[token.text for token in tokens],
+        spaces=[*spaces, False],
+        sent_starts=[number == 0 for number in range(len(tokens))],
+    )
     ranges = ((kept.searchsorted([span.start, span.end]).tolist(), span) for span in spans)
     left = [
         Span(copy, start, end, span.label, kb_id=span.kb_id)

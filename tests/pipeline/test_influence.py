@@ -30,9 +30,18 @@ def test_the_word_that_tells_the_relation_weighs_most_whatever_the_white_space(n
     assert {doc[at].text: weight for at, weight in weights.items()} == {"joined": 1.0}
 
 
+def test_a_missing_word_neither_joins_its_neighbours_nor_ends_a_sentence(nlp, monkeypatch):
+    pipe, seen = nlp.get_pipe("relation_extractor"), []
+    doc, score = nlp(given(nlp, "[Ada|PERSON], joined soon [Acme|ORG].")), pipe.score_candidates
+    monkeypatch.setattr(pipe, "score_candidates", lambda docs: seen.extend(docs) or score(seen))
+    weigh_words(nlp, doc)
+    assert "Ada joined soon Acme." in [each.text for each in seen]
+    assert {len(list(each.sents)) for each in seen} == {1}
+
+
 def test_a_relation_that_the_pipeline_cant_score_has_no_shades(nlp):
     other = record("[Ada|PERSON] joined [Acme|ORG].", ("likes", 0, 1), ("works_for", 1, 0))
-    assert "relex-shade" not in render([other, record("")], shade=nlp)
+    assert 'class="relex-shade"' not in render([other, record("")], shade=nlp)
 
 
 def test_render_shades_that_word(nlp, tmp_path):
