@@ -22,7 +22,7 @@ english: $(VENV)/installed
 test: $(VENV)/installed-dev
 	python -m ruff check .
 	python -m ruff format --check .
-	python -m mypy
+	python -m mypy --num-workers 2
 	python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # CORPUS is a converted corpus with entity types. OpenNRE gets only the packages it imports.
