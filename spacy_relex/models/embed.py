@@ -94,7 +94,6 @@ def _forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[list[Floats
         return [], lambda d_outputs: []
     features = np.concatenate([doc.to_array([*columns, ORTH, LOWER]) for doc in docs])
     _require_annotation(docs, columns)
-    characters = _outer_characters(docs) if model.attrs["characters"] else []
     if is_train:
         hidden = np.random.random(len(features)) < model.attrs["word_dropout"]
         features[np.ix_(hidden, [name in WORDS for name in columns] + [True, True])] = 0
@@ -102,7 +101,8 @@ def _forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[list[Floats
     keys = [features[:, [column]] for column in range(len(columns))]
     if model.attrs["hypernyms_path"]:
         keys.append(model.attrs["hypernyms"].look_up(features[:, -1]))
-    keys += characters
+    if model.attrs["characters"]:
+        keys += _outer_characters(docs)
     parts, callbacks = [], []
     for layer, ids in zip(model.layers, keys, strict=True):
         vectors, callback = layer(ops.asarray(ids.ravel()), is_train)

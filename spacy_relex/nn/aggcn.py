@@ -10,7 +10,7 @@ from torch.nn import functional
 from .batch import Batch
 from .graph import AttentionAdjacency, BiLSTM, GraphConvolutions, tree_adjacency
 from .network import Network
-from .positions import PathPlace, path_codes
+from .positions import is_on_path, path_codes
 from .ranges import distinct_windows, length_chunks, max_over_tokens
 
 Graph = Literal["tree", "chain"]
@@ -149,7 +149,7 @@ class AGGCN(Network):
         if self.path_pooling:
             pairs = (args[:, [0, other]] for other in range(1, args.shape[1]))
             places = torch.stack([path_codes(positions, pair, heads, ends) for pair in pairs])
-            masks.append(((places != PathPlace.AWAY) & (places != PathPlace.ATTACHED)).any(0))
+            masks.append(is_on_path(places).any(0))
             first, last = args[:, :, 1].amin(1, keepdim=True), args[:, :, 0].amax(1, keepdim=True)
             masks.append((positions >= first) & (positions < last))
         rows = positions - starts + origins.unsqueeze(1)

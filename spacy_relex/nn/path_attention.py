@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .convolution import Cells
-from .positions import PathPlace, path_codes
+from .positions import is_on_path, path_codes
 
 
 class PathAttention(nn.Module):
@@ -33,7 +33,7 @@ class PathAttention(nn.Module):
             words = ~cells.is_padding
             self._losses.append(
                 functional.binary_cross_entropy_with_logits(
-                    logits.squeeze(2)[words], _is_on_path(cells, heads)[words], reduction="none"
+                    logits.squeeze(2)[words], _true_path(cells, heads)[words], reduction="none"
                 )
             )
         return self.least_weight + (1 - self.least_weight) * logits.sigmoid()
@@ -44,8 +44,8 @@ class PathAttention(nn.Module):
         return torch.cat(losses).mean() if losses else 0.0
 
 
-def _is_on_path(cells: Cells, heads: Tensor) -> Tensor:
+def _true_path(cells: Cells, heads: Tensor) -> Tensor:
     starts, ends = cells.positions[:, :1], cells.positions[:, -1:] + 1
     steps = torch.arange(cells.positions.shape[1], device=heads.device)
     places = path_codes(starts + steps, cells.args, heads, ends)
-    return ((places != PathPlace.AWAY) & (places != PathPlace.ATTACHED)).to(cells.values.dtype)
+    return is_on_path(places).to(cells.values.dtype)

@@ -61,3 +61,8 @@ def path_codes(positions: Tensor, args: Tensor, heads: Tensor, ends: Tensor) -> 
     codes[shared & (shared_height == shared_height.amin(1, keepdim=True))] = PathPlace.TOP
     codes[(codes == PathPlace.AWAY) & (codes.gather(1, parents) > 0)] = PathPlace.ATTACHED
     return codes[:, :length]
+
+
+def is_on_path(codes: Tensor) -> Tensor:
+    """Which of these `path_codes` lie on the path itself."""
+    return (codes != PathPlace.AWAY) & (codes != PathPlace.ATTACHED)

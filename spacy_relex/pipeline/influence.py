@@ -66,7 +66,7 @@ def _weigh_passage(
     prepared = pipe_words(nlp, docs, disable=set(nlp.pipe_names) - needed)
     by_entity = getattr(pipe, "relates_entities", False)
 
-    def key(relation: Relation, tokens: np.ndarray) -> tuple:
+    def key(relation: Relation, tokens: np.ndarray | range) -> tuple:
         """What stays the same when a word is left out. `tokens` are the original numbers."""
         names = [
             identify_entity(arg) if by_entity else (tokens[arg.start], tokens[arg.end - 1])
@@ -78,7 +78,7 @@ def _weigh_passage(
         {key(each, kept): each.score for candidate in found for each in candidate.relations}
         for kept, found in zip(variants, pipe.score_candidates(prepared), strict=True)
     ]
-    all_tokens = np.arange(len(passage.doc))
+    all_tokens = range(len(passage.doc))
     for relation in relations:
         if (own := key(relation, all_tokens)) not in scores[0]:
             continue
