@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
+from spacy.attrs import IDX, LENGTH
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from ..doc.entries import text_of
 from ..doc.mentions import Cluster, Referent, get_mentions, is_added, set_clusters
 from ..doc.record_fields import has_own_tokens, record_id, record_meta, set_record_fields
 from ..doc.relation import Relation
@@ -40,24 +42,8 @@ from .record import (
 
 
 def record_to_doc(record: Record, nlp: Language) -> Doc:
-    """The annotated Doc.
-
-    White space at a span's edge is trimmed. Where an offset then lies inside a token, the token
-    is split there, so every span keeps exactly its characters.
-    """
-    text, clusters = record.text, _to_clusters(record)
-    times = [relation.time for relation in record.relations if relation.time]
-    edges = [edge for span in [*record.spans, *times] for edge in trim(text, span.start, span.end)]
-    edges += [edge for cluster in clusters for *place, _ in cluster.mentions for edge in place]
-    doc = _split_tokens(make_doc(record, nlp), edges)
-
-    def to_span(span: SpanRecord) -> Any:
-        place = trim(text, span.start, span.end)
-        return doc.char_span(*place, label=span.label or UNTYPED, kb_id=span.kb_id or "")
-
-    spans = list(map(to_span, record.spans))
-    if clusters:
-        set_clusters(doc, clusters, text)
+    """The annotated Doc."""
+    doc, spans = place_spans(record, nlp)
     if record.has_spans:
         set_spans(doc, [span for span in dict.fromkeys(spans) if not is_added(span)])
     relations = (
@@ -66,7 +52,7 @@ def record_to_doc(record: Record, nlp: Language) -> Doc:
             label=each.label,
             score=1 if each.score is None else each.score,
             status=each.status or "asserted",
-            time=to_span(each.time) if each.time else None,
+            time=_to_span(doc, record.text, each.time) if each.time else None,
             symmetric=bool(each.symmetric),
         )
         for each in shown_relations(record)
@@ -79,6 +65,27 @@ def record_to_doc(record: Record, nlp: Language) -> Doc:
     set_annotated_for(doc, record.annotated_for or ())
     set_record_fields(doc, id=record.id, meta=record.meta, own_tokens=record.tokens is not None)
     return doc
+
+
+def place_spans(record: Record, nlp: Language) -> tuple[Doc, list[Span]]:
+    """The text with the record's entities, and a Span for each of its spans, which isn't set yet.
+
+    White space at a span's edge is trimmed. Where an offset then lies inside a token, the token
+    is split there, so every span keeps exactly its characters.
+    """
+    text, clusters = record.text, _to_clusters(record)
+    times = [relation.time for relation in record.relations if relation.time]
+    edges = [edge for span in [*record.spans, *times] for edge in trim(text, span.start, span.end)]
+    edges += [edge for cluster in clusters for *place, _ in cluster.mentions for edge in place]
+    doc = _split_tokens(make_doc(record, nlp), edges)
+    if clusters:
+        set_clusters(doc, clusters, text)
+    return doc, [_to_span(doc, text, span) for span in record.spans]
+
+
+def _to_span(doc: Doc, text: str, span: SpanRecord) -> Any:
+    place = trim(text, span.start, span.end)
+    return doc.char_span(*place, label=span.label or UNTYPED, kb_id=span.kb_id or "")
 
 
 def _to_clusters(record: Record) -> list[Cluster]:
@@ -148,7 +155,7 @@ def doc_to_record(doc: Doc, *, spans_key: str | None = None, scores: bool = Fals
     number = number_spans(spans)
     record = Record.model_construct(
         id=record_id(doc),
-        text=doc.text,
+        text=text_of(doc),
         spans=[span_record(span) for span in spans],
         relations=[
             RelationRecord(
@@ -213,12 +220,12 @@ def span_record(span: Span) -> SpanRecord:
 
 
 def _split_tokens(doc: Doc, cuts: Iterable[int]) -> Doc:
-    starts = doc.to_array("IDX").tolist()
+    starts, lengths = doc.to_array([IDX, LENGTH]).T.tolist()
     inside: dict[int, set[int]] = {}
     for cut in cuts:
-        token = doc[bisect_right(starts, cut) - 1]
-        if 0 < cut - token.idx < len(token):
-            inside.setdefault(token.i, set()).add(cut - token.idx)
+        i = bisect_right(starts, cut) - 1
+        if 0 < cut - starts[i] < lengths[i]:
+            inside.setdefault(i, set()).add(cut - starts[i])
     if not inside:
         return doc
     if doc.has_annotation("DEP") or doc.has_annotation("TAG"):

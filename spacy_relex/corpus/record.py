@@ -78,13 +78,13 @@ class Record(BaseModel):
     heads: list[int] | None = None
     deps: list[str] | None = None
     tags: list[str] | None = None
-    spans: list[SpanRecord] = []
-    relations: list[RelationRecord] = []
+    spans: list[SpanRecord] = Field(default_factory=list)
+    relations: list[RelationRecord] = Field(default_factory=list)
     entity_relations: list[EntityRelationRecord] | None = None
     entities: list[EntityRecord] | None = None
     complete: bool = True
     annotated_for: list[str] | None = None
-    unrelated: list[Args] = []
+    unrelated: list[Args] = Field(default_factory=list)
     meta: Any = None
 
     #: The file and line that the record came from, for messages.

@@ -10,12 +10,21 @@ import zlib
 from collections.abc import Callable
 from typing import Any
 
+from spacy.attrs import ORTH, SPACY
 from spacy.tokens import Doc, Span
+
+_TEXT = [ORTH, SPACY]
 
 
 def entry_name(name: str, covered_text: str) -> str:
     """The name under which an entry for this text is stored."""
     return f"{name}:{checksum(covered_text)}"
+
+
+def text_of(doc: Doc) -> str:
+    """`doc.text`, which is several times as slow, since it makes an object of each token."""
+    strings = doc.vocab.strings
+    return "".join([strings[orth] + " " * space for orth, space in doc.to_array(_TEXT).tolist()])
 
 
 def checksum(text: str) -> str:

@@ -161,6 +161,8 @@ class Layout:
         """
         starts = np.append(self.sentence_marks == 1, True)
         starts[self.text_starts] = True
+        if self.sentence_marks.all():
+            return np.flatnonzero(starts)
         is_stop, is_punct = self._find_full_stops(), self._words(IS_PUNCT) == 1
         is_punct[self._find_opening_marks()] = False
         # Other punctuation is skipped, so that a closing quote doesn't hide the next word.

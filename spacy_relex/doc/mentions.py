@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
-from .entries import checksum, entry_keys, entry_name, remove_entries
+from .entries import checksum, entry_keys, entry_name, remove_entries, text_of
 
 _MENTION = "relex_mention"
 
@@ -50,7 +50,7 @@ class Cluster(NamedTuple):
 def set_clusters(doc: Doc, clusters: Iterable[Cluster], text: str | None = None) -> None:
     """Replace the Doc's entities. `text` is the Doc's, for a caller that has built it already."""
     remove_entries(doc, _MENTION)
-    text = doc.text if text is None else text
+    text = text_of(doc) if text is None else text
     prefix = checksum(text)
     for number, (name, label, kb_id, mentions) in enumerate(clusters):
         for start, end, is_added in mentions:
@@ -66,7 +66,7 @@ def copy_mentions(source: Doc, target: Doc) -> None:
 def get_mentions(doc: Doc) -> list[Mention]:
     """The stored mentions in text order, each with its entity's label and `kb_id`."""
     keys = entry_keys(doc, _MENTION)
-    text, mentions = doc.text if keys else "", []
+    text, mentions = text_of(doc) if keys else "", []
     for key in sorted(keys, key=lambda key: key[2:]):
         start, end = key[2:]
         if start >= 0 and key == _key(text[start:end], start, end):

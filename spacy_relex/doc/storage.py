@@ -13,7 +13,7 @@ from spacy.tokens import Doc, Span
 from spacy.util import SimpleFrozenList
 
 from ..util.errors import RelexError
-from .entries import entry_keys, entry_name, register_extension, remove_entries
+from .entries import entry_keys, entry_name, register_extension, remove_entries, text_of
 from .relation import Relation, check_args, offsets
 
 _RELATIONS = "relex_relations"
@@ -191,7 +191,7 @@ def _write(
 ) -> None:
     """Each entry is a tuple of arguments, its time if it has one, and any plain details."""
     stored: dict[tuple, list] = {}
-    text = doc.text if entries else ""
+    text = text_of(doc) if entries else ""
     for args, time, details in entries:
         spans = [*args, time] if time else args
         if any(span.doc is not doc for span in spans):
@@ -215,7 +215,7 @@ def _write(
 
 def _read(doc: Doc, name: str) -> Iterator[tuple[tuple[Span, ...], Span | None, tuple]]:
     keys = entry_keys(doc, name)
-    text = doc.text if keys else ""
+    text = text_of(doc) if keys else ""
 
     def find(start: int, offset: int, words: str, label: str, kb_id: str) -> Span | None:
         if (at := start + offset) < 0 or not text.startswith(words, at):

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
+from spacy.attrs import IS_SPACE
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.util import get_words_and_spaces
 from thinc.api import Ragged, get_array_module
@@ -28,8 +29,10 @@ _INSIDE, _OUTSIDE, _BEGINS = 1, 2, 3
 
 def without_white_space(doc: Doc) -> Doc:
     """A copy with single spaces and all annotation, or the Doc itself if there is no difference."""
-    is_space = doc.to_array("IS_SPACE")
-    if is_space.all() or not (is_space.any() or doc[-1].whitespace_):
+    is_space = doc.to_array(IS_SPACE)
+    if (n_spaces := np.count_nonzero(is_space)) == len(doc) or not (
+        n_spaces or doc[-1].whitespace_
+    ):
         return doc
     layout = Layout([doc], [find_spans(doc) or ()])
     kept = layout.word_tokens

@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..corpus.docs import doc_to_record, make_doc, record_to_doc
+from ..corpus.docs import doc_to_record, make_doc, place_spans, record_to_doc
 from ..corpus.reader import input_doc
 from ..corpus.record import BATCH_CHARACTERS, Record
 from ..corpus.texts import PendingRecord, Shard, open_shard
 from ..corpus.word_boundaries import require_whole_words
+from ..doc.spans import set_spans
 from ..facts.statements import Statement, find_statements
 from ..output.tables import relation_rows
 from ..pipeline.components import (
@@ -25,6 +26,7 @@ from ..pipeline.components import (
     require_extractors,
     takes_given_spans,
 )
+from ..pipeline.unread import unread_components
 from ..pipeline.white_space import pipe_words
 from ..util.errors import RelexError, at
 from ..util.streams import batches
@@ -88,7 +90,10 @@ class Annotator:
     default_ids: bool = False
 
     def __post_init__(self) -> None:
-        require_extractors(self.nlp)
+        pipes = require_extractors(self.nlp)
+        self._spans_keys = {pipe.spans_key for pipe in pipes}
+        self._takes_plain_spans = not pipes[0].predicts_types
+        self._unread = unread_components(self.nlp)
         self._max_strings = len(self.nlp.vocab.strings) + MAX_NEW_STRINGS
         self._needs_spans = self.given_spans or not finds_spans(self.nlp)
         self._takes_spans = self.given_spans or takes_given_spans(self.nlp)
@@ -126,7 +131,7 @@ class Annotator:
 
     def disabled(self) -> list[str]:
         """The names of the components that don't run."""
-        return recognisers(self.nlp) if self.given_spans else []
+        return self._unread + (recognisers(self.nlp) if self.given_spans else [])
 
     def results(self, records: Sequence[Record], docs: Iterable[Doc]) -> list[Any]:
         """What is kept of each record and its annotated Doc."""
@@ -141,6 +146,12 @@ class Annotator:
                 )
             if self._takes_spans and record.has_spans:
                 require_whole_words([record], few=math.inf)
+                if self._takes_plain_spans and not (record.heads or record.tags or record.entities):
+                    # Nothing here needs hiding from the pipeline, which spares a second Doc.
+                    doc, spans = place_spans(record, self.nlp)
+                    for key in self._spans_keys:
+                        set_spans(doc, list(dict.fromkeys(spans)), key)
+                    return doc
                 no_answers: dict[str, Any] = {
                     "relations": [],
                     "entity_relations": None,

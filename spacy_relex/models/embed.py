@@ -17,6 +17,7 @@ Embed = Model[list[Doc], list[Floats2d]]
 
 EMBED_NAME = "relex_embed"
 HYPERNYM_ROWS = CHARACTER_ROWS = 5000
+MANY_TOKENS = 512
 #: Attributes that come from other components.
 PREDICTED = {"TAG": "tagger", "POS": "tagger", "MORPH": "morphologizer", "DEP": "parser"}
 #: Attributes that give the word away, and so are hidden by word dropout.
@@ -105,7 +106,7 @@ def _forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[list[Floats
         keys += _outer_characters(docs)
     parts, callbacks = [], []
     for layer, ids in zip(model.layers, keys, strict=True):
-        vectors, callback = layer(ops.asarray(ids.ravel()), is_train)
+        vectors, callback = _look_up(layer, ids.ravel(), is_train)
         parts.append(
             vectors.reshape(-1, N_HYPERNYMS, vectors.shape[1]).sum(1)
             if ids.shape[1] > 1
@@ -129,6 +130,16 @@ def _forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[list[Floats
     output = ops.xp.concatenate(parts, axis=1)
     ends = np.cumsum([len(doc) for doc in docs]).tolist()
     return [output[end - len(doc) : end] for doc, end in zip(docs, ends, strict=True)], backprop
+
+
+def _look_up(layer: Model, ids: np.ndarray, is_train: bool) -> tuple[Any, Callable]:
+    """Hash and sum each distinct id only once, where there are enough for repeats to matter."""
+    ops: Any = layer.ops
+    if is_train or len(ids) < MANY_TOKENS:
+        return layer(ops.asarray(ids), is_train)
+    distinct, copies = np.unique(ids, return_inverse=True)
+    vectors, callback = layer(ops.asarray(distinct), is_train)
+    return vectors.take(ops.asarray(copies), axis=0), callback
 
 
 def _outer_characters(docs: list[Doc]) -> list[np.ndarray]:

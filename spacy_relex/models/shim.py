@@ -8,7 +8,7 @@ from typing import Any
 import safetensors.torch
 import srsly
 import torch
-from thinc.api import Model, PyTorchShim, Shim, xp2torch
+from thinc.api import Model, Optimizer, PyTorchShim, Shim, xp2torch
 from thinc.util import get_torch_default_device
 
 from ..candidates.builder import CandidateBuilder
@@ -179,11 +179,23 @@ class PredictorShim(PyTorchShim, RelationShim):
         }
         for name, data in backup.items():
             weights[name].data = xp2torch(params[self.id, name], device=data.device)
+        self._forget_derived()
         try:
             yield
         finally:
             for name, data in backup.items():
                 weights[name].data = data
+            self._forget_derived()
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        """Take one step."""
+        super().finish_update(optimizer)
+        self._forget_derived()
+
+    def _forget_derived(self) -> None:
+        """A predicting network keeps what it derives from its weights, until its mode is set."""
+        if self.cfg and not self.predictor.training:
+            self.predictor.eval()
 
     def weights_to_bytes(self) -> bytes:
         """The weights as a safetensors file. thinc's own format would be a pickle."""

@@ -7,7 +7,7 @@ token, a *cell*, is then a sum of a few rows.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -22,7 +22,9 @@ from .sparse import PooledLinear
 Activation = Literal["tanh", "relu"]
 
 #: The most values in one chunk of cells. This bounds memory, and keeps a chunk in the cache.
-CHUNK_VALUES = 2**21
+CHUNK_VALUES = 2**20
+#: Up to this many cells, sorting the pairs by length costs more than their padding.
+FEW_CELLS = 1024
 
 
 class Cells(NamedTuple):
@@ -92,18 +94,34 @@ class SplitConvolution(nn.Module):
         self.first_codes: Tensor
         self.register_buffer("first_codes", 1 + sizes.cumsum(0) - sizes, persistent=False)
         self.n_codes = 1 + int(sizes.sum())
+        self._kept_terms: list[Tensor] | None = None
+
+    def train(self, mode: bool = True) -> Self:
+        """Switch modes. Whoever changes the weights between two predictions must call this too."""
+        self._kept_terms = None
+        return super().train(mode)
+
+    def _position_terms(self) -> list[Tensor]:
+        """For each width, a row for each tap and code. Prediction computes them only once."""
+        is_fixed = torch.is_inference_mode_enabled()
+        if is_fixed and (terms := self._kept_terms):
+            return terms
+        codes = functional.pad(torch.block_diag(*self.embeddings), (0, 0, 1, 0))
+        terms = [(codes @ filters).flatten(0, 1) for filters in self.position_filters]
+        self._kept_terms = terms if is_fixed else None
+        return terms
 
     def forward(self, tokens: Tensor, batch: Batch, pool: Callable[[Cells], Tensor]) -> Tensor:
         """Reduce each pair's cells to a vector with `pool`. -> (pairs, pooled width)"""
         text, window_starts = lay_out_windows(tokens, batch.windows, gap=max(self.widths) // 2)
-        codes = functional.pad(torch.block_diag(*self.embeddings), (0, 0, 1, 0))
         tables = [
-            torch.cat([(codes @ position_filters).flatten(0, 1), convolve(text, word_filters)])
-            for word_filters, position_filters in zip(
-                self.word_filters, self.position_filters, strict=True
-            )
+            torch.cat([terms, convolve(text, filters)])
+            for terms, filters in zip(self._position_terms(), self.word_filters, strict=True)
         ]
-        lengths, order = (batch.windows[:, 1] - batch.windows[:, 0]).sort(descending=True)
+        lengths = batch.windows[:, 1] - batch.windows[:, 0]
+        if len(batch) * (longest := int(lengths.max())) <= FEW_CELLS:
+            return pool(self._cells(tables, batch, window_starts, longest))
+        lengths, order = lengths.sort(descending=True)
         pooled = [
             pool(self._cells(tables, batch[order[rows]], window_starts[order[rows]], length))
             for rows, length in length_chunks(lengths.tolist(), CHUNK_VALUES // self.output_width)
@@ -144,6 +162,9 @@ def lay_out_windows(tokens: Tensor, windows: Tensor, gap: int) -> tuple[Tensor, 
     in the new text.
     """
     distinct, copies = distinct_windows(windows)
+    if len(distinct) == 1:  # This is a lone sentence, for which each further step would show.
+        [[start, end]] = distinct.tolist()
+        return functional.pad(tokens[start:end], (0, 0, 0, gap)), copies
     starts, ends = distinct.unbind(1)
     positions, owners = unroll(torch.stack([starts, ends + gap], 1))
     text = tokens.index_select(0, positions.clamp(max=len(tokens) - 1))
@@ -159,21 +180,23 @@ def convolve(text: Tensor, filters: Tensor) -> Tensor:
     processors, the backward pass is sparse.
     """
     n_tokens, width = len(text), filters.shape[2]
-    is_large = text.is_cpu and n_tokens >= 256
-    is_rounded = is_large and HAS_BFLOAT16 and torch.is_grad_enabled()
+    if n_tokens < 256 or not text.is_cpu:
+        padded = functional.pad(text, (0, 0, (width - 1) // 2, width // 2))
+        return functional.linear(padded.unfold(0, width, 1).flatten(1), filters.flatten(1))
+    is_rounded = HAS_BFLOAT16 and torch.is_grad_enabled()
     dtype, n_rows = (
         (torch.bfloat16, n_tokens + -n_tokens % 64) if is_rounded else (text.dtype, n_tokens)
     )
     padded = functional.pad(
         text.to(dtype), (0, 0, (width - 1) // 2, width // 2 + n_rows - n_tokens)
     )
-    if is_large and not torch.is_grad_enabled() and (repeats := find_repeats(padded)):
+    if not torch.is_grad_enabled() and (repeats := find_repeats(padded)):
         words, copies = repeats
         table = functional.linear(words, filters.permute(2, 0, 1).flatten(0, 1))
         rows = copies.unfold(0, width, 1) * width + torch.arange(width)
         return functional.embedding_bag(rows, table.view(-1, len(filters)), mode="sum")
     grams = torch.cat([padded[tap : tap + n_rows] for tap in range(width)], 1)
-    is_sparse = is_large and torch.is_grad_enabled() and not is_rounded
+    is_sparse = torch.is_grad_enabled() and not is_rounded
     linear = PooledLinear.apply if is_sparse else functional.linear
     products = linear(grams, filters.to(dtype).transpose(1, 2).flatten(1))
     return products[:n_tokens].to(text.dtype)

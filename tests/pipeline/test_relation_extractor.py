@@ -5,6 +5,7 @@ import pytest
 import spacy
 from spacy.tokens import Doc
 from spacy.training import Example
+from thinc.api import Adam
 
 from spacy_relex import Relation, RelexError
 from tests.helpers import TOY, all_scores, assert_learned, examples, given, record, train, triples
@@ -164,3 +165,24 @@ def test_a_newer_format_is_refused(saved, tmp_path):
     file.write_text(json.dumps(json.loads(file.read_text()) | {"format_version": 99}))
     with pytest.raises(RelexError, match="Upgrade"):
         spacy.load(tmp_path / "copy")
+
+
+def test_what_prediction_keeps_of_the_weights_follows_each_change():
+    nlp = train(steps=2)
+    pipe, optimizer = nlp.get_pipe("relation_extractor"), Adam(0.1, use_averages=True)
+
+    def scores(nlp):
+        return all_scores(nlp, [each.predicted for each in examples(nlp)])
+
+    def fresh():
+        (other := spacy.blank("en")).add_pipe("relation_extractor").from_bytes(pipe.to_bytes())
+        return scores(other)
+
+    for _ in range(2):
+        pipe.update(examples(nlp))
+        before = scores(nlp)
+        pipe.finish_update(optimizer)
+        assert before != scores(nlp) == fresh()
+    with nlp.use_params(optimizer.averages):
+        assert scores(nlp) == fresh()
+    assert scores(nlp) == fresh()
