@@ -103,7 +103,8 @@ def make_relation_extractor(
     "zero_shot_relation_extractor",
     assigns=["doc._.relations"],
     default_config=shared_settings()
-    | {"relations": {}, "model": "cross-encoder/nli-deberta-v3-base", "bfloat16": False},
+    | {"relations": {}, "model": "cross-encoder/nli-deberta-v3-base"}
+    | {"screen": True, "int8": True, "bfloat16": False},
     default_score_weights=SCORE_WEIGHTS,
 )
 def make_zero_shot_extractor(
@@ -111,6 +112,8 @@ def make_zero_shot_extractor(
     name: str,
     relations: dict[str, Any],
     model: str,
+    screen: str | bool,
+    int8: bool,
     bfloat16: bool,
     candidates: Any,
     suggester: Callable,
@@ -134,7 +137,14 @@ def make_zero_shot_extractor(
         scorer=scorer,
     )
     return ZeroShotExtractor(
-        nlp, name, settings, relations=relations, model=model, bfloat16=bfloat16
+        nlp,
+        name,
+        settings,
+        relations=relations,
+        model=model,
+        screen=screen,
+        int8=int8,
+        bfloat16=bfloat16,
     )
 
 
@@ -142,13 +152,14 @@ def make_zero_shot_extractor(
     "general_relation_extractor",
     assigns=["doc._.relations"],
     default_config={name: value for name, value in shared_settings().items() if name != "symmetric"}
-    | {"labels": None, "suggester": {"@misc": "spacy-relex.ProseSuggester.v1"}},
+    | {"labels": None, "int8": True, "suggester": {"@misc": "spacy-relex.ProseSuggester.v1"}},
     default_score_weights=SCORE_WEIGHTS,
 )
 def make_general_extractor(
     nlp: Language,
     name: str,
     labels: list[str] | None,
+    int8: bool,
     candidates: Any,
     suggester: Callable,
     spans_key: str | None,
@@ -169,7 +180,7 @@ def make_general_extractor(
         threshold=threshold,
         scorer=scorer,
     )
-    return GeneralExtractor(nlp, name, settings, labels=labels)
+    return GeneralExtractor(nlp, name, settings, labels=labels, int8=int8)
 
 
 @Language.factory(

@@ -14,7 +14,7 @@ from spacy.training import Example
 from torch import Tensor
 
 from spacy_relex.corpus.reader import read_examples
-from spacy_relex.nn.int8 import round_weights
+from spacy_relex.nn.packing import round_weights
 
 #: The threshold is the lowest at which this share of the dev set's found relations is right.
 PRECISION = 0.89

@@ -73,6 +73,8 @@ PAGES = {
         "load",
         "training.train",
         "training.summary.TrainingResult",
+        "training.optimizing.optimize",
+        "training.optimizing.Measurement",
         "presets.make_config",
         "evaluation.evaluate",
         "extraction.extract",

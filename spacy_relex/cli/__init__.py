@@ -14,6 +14,7 @@ from .extract import OptionalAddress, extract
 from .facts import facts
 from .init_config import init_config
 from .label import label
+from .optimize import optimize
 from .render import render
 from .suggest import suggest
 from .train import train
@@ -40,7 +41,10 @@ def _command(function: Callable[..., None]) -> None:
     app.command(cls=OptionalAddress if function is extract else None)(run)
 
 
-COMMANDS = train, convert, check, init_config, evaluate, extract, facts, label, suggest, render
+COMMANDS = (
+    *(train, convert, check, init_config, evaluate, optimize),
+    *(extract, facts, label, suggest, render),
+)
 for _function in COMMANDS:
     _command(_function)
 

@@ -1,5 +1,6 @@
 """BERT's encoder, for windows of word pieces that lie end to end without padding."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import torch
@@ -39,18 +40,19 @@ class BertLayer(nn.Module):
         self.output_norm = nn.LayerNorm(sizes.width, sizes.norm_epsilon)
         self.dropout = Dropout()
 
-    def forward(self, states: Tensor, is_piece: Tensor) -> Tensor:
+    def forward(self, states: Tensor, runs: list[tuple[int, int]]) -> Tensor:
         """(pieces, width) -> (pieces, width)
 
-        Only attention needs padded rows. `is_piece` (windows, length) marks the pieces in them.
+        Each run is a number of windows in a row, and the length that they all have. So nothing is
+        padded, and a window's sums are the same in any batch.
         """
-        places = is_piece.flatten().nonzero().squeeze(1)
-        projected = self.query_key_value(states)
-        padded = projected.new_zeros(is_piece.numel(), projected.shape[1])
-        padded = padded.index_copy_(0, places, projected).view(*is_piece.shape, 3, self.n_heads, -1)
-        query, key, value = padded.permute(2, 0, 3, 1, 4)
-        mixed = functional.scaled_dot_product_attention(query, key, value, is_piece[:, None, None])
-        mixed = mixed.transpose(1, 2).reshape(is_piece.numel(), -1).index_select(0, places)
+        parts = []
+        projected = self.query_key_value(states).split([n * length for n, length in runs])
+        for run, part in zip(runs, projected, strict=True):
+            query, key, value = part.view(*run, 3, self.n_heads, -1).permute(2, 0, 3, 1, 4)
+            attended = functional.scaled_dot_product_attention(query, key, value)
+            parts.append(attended.transpose(1, 2).reshape(len(part), -1))
+        mixed = torch.cat(parts)
         states = self.attention_norm(states + self.dropout(self.attention_output(mixed)))
         inner = functional.gelu(self.inner(states))
         return self.output_norm(states + self.dropout(self.output(inner)))
@@ -90,11 +92,11 @@ class Bert(nn.Module):
         """Pass the windows through some of the layers. (pieces, width) -> (pieces, width)"""
         lengths, order = (windows[:, 1] - windows[:, 0]).sort(descending=True)
         encoded = torch.zeros_like(inputs)
-        for rows, length in length_chunks(lengths.tolist(), CHUNK_PIECES):
+        for rows, _ in length_chunks(lengths.tolist(), CHUNK_PIECES):
             places = unroll(windows[order[rows]])[0]
             states = inputs.index_select(0, places)
-            is_piece = torch.arange(length, device=inputs.device) < lengths[rows, None]
+            runs = [(n, length) for length, n in Counter(lengths[rows].tolist()).items()]
             for layer in list(self.layers)[layers]:
-                states = layer(states, is_piece)
+                states = layer(states, runs)
             encoded.index_copy_(0, places, states)
         return encoded

@@ -11,6 +11,7 @@ from thinc.api import to_numpy
 from ..candidates.builder import CandidateBuilder
 from ..doc.spans import entity_type
 from ..models.wrapper import find_listeners
+from ..nn.int8 import FULL_PRECISION
 from ..util.errors import RelexError, listing
 from .components import recognisers
 
@@ -156,6 +157,7 @@ def find_encoder(pipe: TrainablePipe, nlp: Language) -> TrainablePipe | None:
 
 
 def _fingerprint(pipe: TrainablePipe, encoder: TrainablePipe) -> list[float]:
-    doc = encoder(Doc(encoder.vocab, words=["Ada", "joined", "the", "firm", "in", "1992", "."]))
-    vectors = to_numpy(pipe.model.get_ref("tok2vec").predict([doc])[0])
+    doc = Doc(encoder.vocab, words=["Ada", "joined", "the", "firm", "in", "1992", "."])
+    with FULL_PRECISION.set(True):
+        vectors = to_numpy(pipe.model.get_ref("tok2vec").predict([encoder(doc)])[0])
     return np.resize(vectors.T, 32).tolist()

@@ -31,6 +31,7 @@ class GeneralExtractor(RelationExtractor):
 
     Settings:
         labels: Find only these relations. Their scores stay the same.
+        int8: Predict with 8-bit products on an x86 CPU, which is faster.
 
     Example:
         >>> nlp = spacy.load("pipeline", exclude=["relation_extractor"])
@@ -40,12 +41,18 @@ class GeneralExtractor(RelationExtractor):
     """
 
     def __init__(
-        self, nlp: Language, name: str, settings: ExtractorSettings, *, labels: Sequence[str] | None
+        self,
+        nlp: Language,
+        name: str,
+        settings: ExtractorSettings,
+        *,
+        labels: Sequence[str] | None,
+        int8: bool,
     ) -> None:
         _require_english(nlp.lang, name)
         super().__init__(
             nlp,
-            build_compact(),
+            build_compact(int8=int8),
             name,
             settings,
             bags=None,

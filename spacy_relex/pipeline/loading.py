@@ -18,10 +18,10 @@ GENERAL_EXTRACTOR = "general_relation_extractor"
 Descriptions = str | Path | Mapping[str, Any]
 
 
-def load_pipeline(name: str | Path) -> Language:
+def load_pipeline(name: str | Path, overrides: dict[str, Any] | None = None) -> Language:
     """A pipeline by package name or folder, or a blank one such as `blank:en`."""
     try:
-        return spacy.load(name)
+        return spacy.load(name, config=overrides or {})
     except (OSError, ImportError) as error:
         raise RelexError(
             f"{name}: can't load this pipeline. Give an installed package's name, or a folder "

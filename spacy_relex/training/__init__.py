@@ -22,7 +22,7 @@ from ..pipeline.loading import load_pipeline
 from ..pipeline.starting_point import GENERAL
 from ..presets import PRESETS
 from ..util.errors import RelexError
-from ..util.files import reading, replace_folder
+from ..util.files import check_output_folder, reading, replace_folder
 from ..util.streams import print_notice
 from .data import read_annotations, require_learnable, split_off_dev, training_folder
 from .going_on import Predecessor
@@ -114,7 +114,8 @@ def train(
     folder, paths = training_folder(output), [corpus] if isinstance(corpus, Path) else list(corpus)
     if goes_on_from and Path(goes_on_from).resolve() == output.resolve():
         raise RelexError(f"{output} is the pipeline to start from. Give the new one another name.")
-    _check_folders(output, folder, [*paths, dev, describe, texts], overwrite)
+    for path, hallmark in ((output, "meta.json"), (folder, "train.jsonl")):
+        check_output_folder(path, hallmark, [*paths, dev, describe, texts], overwrite)
     predecessor = Predecessor.load(goes_on_from) if goes_on_from else None
     setup = Setup(
         lang=_choose_language(lang, base, predecessor),
@@ -221,20 +222,6 @@ def _choose_language(lang: str | None, base: str | None, predecessor: Predecesso
     if predecessor:
         return str(predecessor.nlp.lang)
     return lang or (load_pipeline(base).lang if base else None) or "en"
-
-
-def _check_folders(
-    output: Path, folder: Path, inputs: Sequence[Path | None], overwrite: bool
-) -> None:
-    """Refuse to replace anything but an earlier result, and that only on request."""
-    for path in (output, folder):
-        if not path.exists() or (path.is_dir() and not any(path.iterdir())):
-            continue
-        if not overwrite:
-            raise RelexError(f"{path} exists. Choose another name, or replace it with --force.")
-        has_input = any(each and each.resolve().is_relative_to(path.resolve()) for each in inputs)
-        if has_input or not (path / ("meta.json" if path is output else "train.jsonl")).is_file():
-            raise RelexError(f"{path} holds more than an earlier result. Choose another name.")
 
 
 @contextmanager

@@ -122,6 +122,19 @@ def check_outputs(
     return paths
 
 
+def check_output_folder(
+    path: Path, hallmark: str, inputs: Iterable[Path | None], overwrite: bool
+) -> None:
+    """Refuse to replace anything but an earlier result, which has the file `hallmark`."""
+    if not path.exists() or (path.is_dir() and not any(path.iterdir())):
+        return
+    if not overwrite:
+        raise RelexError(f"{path} exists. Choose another name, or replace it with --force.")
+    has_input = any(each and each.resolve().is_relative_to(path.resolve()) for each in inputs)
+    if has_input or not (path / hallmark).is_file():
+        raise RelexError(f"{path} holds more than an earlier result. Choose another name.")
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[Path]:
     """A temporary file that takes the place of `path` only if all goes well."""

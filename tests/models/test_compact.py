@@ -12,7 +12,7 @@ from spacy_relex.models.bert.pieces import MAX_WORD_PIECES
 from spacy_relex.models.bert.pretrained import read_pretrained
 from spacy_relex.models.compact.windows import lay_out
 from spacy_relex.models.wrapper import make_batch
-from spacy_relex.nn import int8
+from spacy_relex.nn import packing
 from spacy_relex.nn.bert import Bert
 from tests.helpers import TOY, all_scores, examples, given, record, tiny_bert, train
 
@@ -82,11 +82,11 @@ def test_rounded_weights_are_stored_as_integers_and_all_come_back_exactly(seed, 
     layer = torch.nn.Linear(9, 5)
     layer.weight.data = size * torch.randn(5, 9, generator=torch.Generator().manual_seed(seed))
     original = layer.weight.detach().clone()
-    assert torch.equal(int8.unpack(int8.pack(layer.state_dict()))["weight"], original)
-    int8.round_weights(layer)
-    packed = int8.pack(layer.state_dict())
+    assert torch.equal(packing.unpack(packing.pack(layer.state_dict()))["weight"], original)
+    packing.round_weights(layer)
+    packed = packing.pack(layer.state_dict())
     assert packed["weight"].dtype == torch.int8
-    assert torch.equal(int8.unpack(packed)["weight"], layer.weight)
+    assert torch.equal(packing.unpack(packed)["weight"], layer.weight)
     assert (layer.weight - original).abs().max() <= original.abs().max() / 250 + 1e-4
 
 

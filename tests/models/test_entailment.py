@@ -55,7 +55,7 @@ def test_untrained_it_is_the_zero_shot_component():
         "works_for": {"templates": TEMPLATES["works_for"], "head": "PERSON", "tail": "ORG"},
         "acquired": {"templates": TEMPLATES["acquired"], "head": "ORG", "tail": "ORG"},
     }
-    config = {"relations": relations, "model": SMALL}
+    config = {"relations": relations, "model": SMALL, "int8": False}
     described.add_pipe("zero_shot_relation_extractor", NAME, config=config)
     scores = all_scores(untrained, docs_of(untrained))
     assert scores == all_scores(described, docs_of(described))

@@ -11,7 +11,7 @@ from spacy_relex import RelexError
 from spacy_relex.corpus.split import DEV, TRAIN, DevSplit
 from spacy_relex.models.entailment.queries import Query
 from spacy_relex.pipeline import zero_shot as component
-from tests.helpers import ROOT, given, needs_sm, read, record, run, triples, write
+from tests.helpers import ROOT, given, needs_sm, read, record, run, tiny_bert, triples, write
 
 NAME = "zero_shot_relation_extractor"
 SMALL = "cross-encoder/nli-MiniLM2-L6-H768"
@@ -159,3 +159,39 @@ def test_the_device_is_kept_for_a_model_that_loads_in_another_thread(monkeypatch
     monkeypatch.undo()
     with ThreadPoolExecutor(1) as pool:
         assert pool.submit(lambda: pipe.entailment.model.device.type).result() == "meta"
+
+
+def test_the_large_model_reads_only_the_likeliest_query_and_alone_accepts():
+    rough = {"a owns b": 0.7, "b owns a": 0.6, "a met b": 0.9, "b met a": 0.8}
+    asked = []
+
+    def large(hypothesis):
+        asked.append(hypothesis)
+        return 0.95 if "owns" in hypothesis else 0.01
+
+    verbs = "owns", "met", "sued"
+    nlp = describe({verb: {"templates": f"{{head}} {verb} {{tail}}"} for verb in verbs}, large)
+    pipe = nlp.get_pipe(NAME)
+    assert pipe.screen is None  # Only the default model has one by default.
+    pipe.screen = lambda queries: np.array([rough.get(each.hypothesis(), 0.1) for each in queries])
+    [relation] = nlp(given(nlp, "[a|X] [b|Y]"))._.relations
+    assert repr(relation) == "owns('a', 'b', score=0.95)"
+    assert sorted(asked) == ["a met b", "a owns b"]
+
+
+def test_the_screen_is_saved_and_a_pipeline_without_one_needs_no_download(tmp_path):
+    from transformers import AutoTokenizer, BertForSequenceClassification
+
+    tiny, labels = str(tmp_path / "tiny"), {0: "neutral", 1: "entailment"}
+    model = BertForSequenceClassification.from_pretrained(tiny_bert(), id2label=labels)
+    model.save_pretrained(tiny)
+    AutoTokenizer.from_pretrained(tiny_bert()).save_pretrained(tiny)
+    (nlp := describe(model=tiny, screen=tiny)).to_disk(tmp_path / "both")
+    data = nlp.to_bytes()
+    describe(model=tiny).to_disk(tmp_path / "one")
+    shutil.rmtree(tiny)
+    assert spacy.load(tmp_path / "both").get_pipe(NAME).screen.column == 1
+    assert describe(model=tiny, screen=tiny).from_bytes(data).get_pipe(NAME).screen.column == 1
+    assert (
+        describe(model=tiny, screen="a/b").from_disk(tmp_path / "one").get_pipe(NAME).screen is None
+    )

@@ -5,14 +5,14 @@ import pickle
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import safetensors.torch
 import torch
 from tokenizers import BertWordPieceTokenizer
 from torch import Tensor
 
-from ...nn.bert import BertSizes
+from ...nn.bert import Bert, BertSizes
 from ...util.errors import RelexError
 from .pieces import WordPieces
 
@@ -46,16 +46,39 @@ def read_pretrained(name: str, count_layers: Callable[[int], int] = int) -> Pret
         pieces = _read_pieces(_fetch(name, "tokenizer.json", "vocab.txt"))
     except (OSError, ValueError, pickle.UnpicklingError) as error:
         raise RelexError(f"Can't load the model {name}: {error}") from None
-    sizes = BertSizes(
+    sizes = _read_sizes(config)
+    sizes = sizes._replace(n_layers=min(count_layers(sizes.n_layers), sizes.n_layers))
+    return Pretrained(sizes, pieces, _rename(saved, sizes))
+
+
+def is_plain_bert(config: dict[str, Any]) -> bool:
+    """Whether a `Bert` computes the same as the Hugging Face model with this config."""
+    return (
+        config.get("model_type") in UNUSED_POSITIONS
+        and config.get("hidden_act") == "gelu"
+        and not config.get("is_decoder")
+    )
+
+
+def as_bert(model: Any) -> Bert:
+    """A loaded Hugging Face encoder as a `Bert`, which shares most of its weights."""
+    sizes = _read_sizes(model.config.to_dict())
+    with torch.device("meta"):
+        bert = Bert(sizes)
+    bert.load_state_dict(_rename(model.state_dict(), sizes), assign=True)
+    return bert
+
+
+def _read_sizes(config: dict[str, Any]) -> BertSizes:
+    return BertSizes(
         n_pieces=config["vocab_size"],
         n_positions=config["max_position_embeddings"] - UNUSED_POSITIONS[config["model_type"]],
-        n_layers=min(count_layers(config["num_hidden_layers"]), config["num_hidden_layers"]),
+        n_layers=config["num_hidden_layers"],
         n_heads=config["num_attention_heads"],
         width=config["hidden_size"],
         inner_width=config["intermediate_size"],
         norm_epsilon=config.get("layer_norm_eps", 1e-12),
     )
-    return Pretrained(sizes, pieces, _rename(saved, sizes))
 
 
 def _fetch(name: str, *files: str) -> Path:

@@ -10,9 +10,10 @@ from thinc.api import Model, Optimizer
 
 from ...candidates.builder import CandidateBuilder
 from ...candidates.gold import GoldAnnotation
-from ...nn import int8
+from ...nn import packing
 from ...nn.batch import Sizes
 from ...nn.bert import BertSizes
+from ...nn.int8 import SAMPLE, Int8Copy, has_int8, quantise
 from ..optimizer import LayerwiseAdamW
 from ..shim import NETWORK, PredictorShim
 from ..threads import fork_safe
@@ -29,15 +30,28 @@ class BertShim(PredictorShim):
         name: The pretrained model.
         learn_rate_scale: Its top layer learns at this share of the optimizer's rate.
         layer_decay: Each layer learns at this share of the rate of the one above.
+        int8: Its layers predict in 8 bits.
     """
 
     pieces: WordPieces
 
-    def __init__(self, name: str, learn_rate_scale: float, layer_decay: float) -> None:
+    def __init__(self, name: str, learn_rate_scale: float, layer_decay: float, int8: bool) -> None:
         super().__init__(self._make_predictor)
         self.name = name
         self.learn_rate_scale, self.layer_decay = learn_rate_scale, layer_decay
         self._adams: list[tuple[torch.nn.Module, LayerwiseAdamW]] = []
+        self.int8, self._int8_copy = int8, Int8Copy()
+
+    @property
+    def fast_predictor(self) -> Any:
+        """The module that predicts: with `int8`, a copy whose encoder multiplies in 8 bits."""
+        if self.int8 and has_int8(self._device):
+            return self._int8_copy(lambda: quantise(self.predictor, self._read_sample))
+        return self.predictor
+
+    def _read_sample(self, predictor: Any) -> None:
+        ids = torch.tensor(self.pieces.tokenizer.encode(SAMPLE).ids)
+        predictor.encoder(ids, 0.0, torch.tensor([[0, len(ids)]]))
 
     def _make_predictor(self, sizes: Sizes) -> Any:
         """The untrained module, around an encoder of `encoder_sizes`."""
@@ -50,7 +64,7 @@ class BertShim(PredictorShim):
     def build(self, sizes: Sizes) -> None:
         """Make the module, with random weights."""
         super().build(sizes)
-        self._adams = []
+        self._adams, self._int8_copy = [], Int8Copy()
 
     def _build_for(self, builder: CandidateBuilder, encoder: BertSizes, pieces: WordPieces) -> None:
         self.encoder_sizes, self.pieces = encoder, pieces
@@ -79,6 +93,7 @@ class BertShim(PredictorShim):
         ]
         for module, adam in self._adams:
             adam.step(module, optimizer)
+        self._int8_copy = Int8Copy()
 
     def _encoder_rates(self) -> tuple[float, float]:
         return self.learn_rate_scale, self.layer_decay
@@ -107,7 +122,7 @@ class BertShim(PredictorShim):
         if not self.cfg:
             return {}, {}
         files = {
-            NETWORK: safetensors.torch.save(int8.pack(self.predictor.state_dict())),
+            NETWORK: safetensors.torch.save(packing.pack(self.predictor.state_dict())),
             TOKENIZER: self.pieces.saved.encode(),
         }
         return {"task": self.cfg["task"], "bert": self.encoder_sizes._asdict()}, files
@@ -117,4 +132,4 @@ class BertShim(PredictorShim):
         self.encoder_sizes = BertSizes(**meta["bert"])
         self.pieces = WordPieces(read(TOKENIZER).decode())
         self.build(Sizes(*meta["task"]))
-        self.predictor.load_state_dict(int8.unpack(safetensors.torch.load(read(NETWORK))))
+        self.predictor.load_state_dict(packing.unpack(safetensors.torch.load(read(NETWORK))))

@@ -19,6 +19,7 @@ def build_compact(
     n_layers: int | None = None,
     learn_rate_scale: float = 0.2,
     layer_decay: float = 0.9,
+    int8: bool = False,
 ) -> Model:
     """A small BERT that reads only the windows with a candidate, each once for all its pairs.
 
@@ -31,11 +32,12 @@ def build_compact(
         n_layers: Keep only this many of its layers, from the lowest up.
         learn_rate_scale: The encoder's top layer learns at this share of the optimizer's rate.
         layer_decay: Each layer learns at this share of the rate of the one above.
+        int8: Predict with 8-bit products on an x86 CPU, as `spacy-relex optimize` sets it.
     """
     return Model(
         "compact_relation_model",
         _forward,
-        shims=[CompactShim(name, n_layers, learn_rate_scale, layer_decay)],
+        shims=[CompactShim(name, n_layers, learn_rate_scale, layer_decay, int8)],
         attrs={"dropout_rate": 0.0, "predicts_types": False},
     )
 
@@ -51,6 +53,6 @@ def _forward(
     shim.set_mode(is_train, model.attrs["dropout_rate"])
     if not isinstance(inputs, TrainingBatch):
         with torch.inference_mode():
-            return to_numpy(candidates, shim.classifier.predict(pieces, batch)), lambda _: None
+            return to_numpy(candidates, shim.fast_predictor.predict(pieces, batch)), lambda _: None
     loss = shim.classifier.loss(pieces, batch, make_gold(inputs, device))
     return loss.item(), fork_safe()(lambda d_loss: (loss * d_loss).backward())

@@ -15,9 +15,14 @@ class CompactShim(BertShim):
     """Holds a `CompactClassifier` and its word pieces."""
 
     def __init__(
-        self, name: str, n_layers: int | None, learn_rate_scale: float, layer_decay: float
+        self,
+        name: str,
+        n_layers: int | None,
+        learn_rate_scale: float,
+        layer_decay: float,
+        int8: bool,
     ) -> None:
-        super().__init__(name, learn_rate_scale, layer_decay)
+        super().__init__(name, learn_rate_scale, layer_decay, int8)
         self.n_layers = n_layers
 
     def _count_layers(self, n_pretrained: int) -> int:

@@ -31,6 +31,7 @@ def build_document(
     frozen_share: float = 0.67,
     learn_rate_scale: float = 0.3,
     layer_decay: float = 0.85,
+    int8: bool = False,
 ) -> Model:
     """Encodes a document once, and scores each pair of its entities from all their mentions.
 
@@ -46,11 +47,12 @@ def build_document(
         learn_rate_scale: The top layer of an encoder of width 384 learns at this share of the
             optimizer's rate. At twice the width, it learns a quarter as fast.
         layer_decay: Each layer learns at this share of the rate of the one above.
+        int8: Predict with 8-bit products on an x86 CPU, as `spacy-relex optimize` sets it.
     """
     return Model(
         "document_model",
         _forward,
-        shims=[DocumentShim(name, kept_share, frozen_share, learn_rate_scale, layer_decay)],
+        shims=[DocumentShim(name, kept_share, frozen_share, learn_rate_scale, layer_decay, int8)],
         attrs={"dropout_rate": 0.0, "predicts_types": False},
     )
 
@@ -68,8 +70,9 @@ class DocumentShim(BertShim):
         frozen_share: float,
         learn_rate_scale: float,
         layer_decay: float,
+        int8: bool,
     ) -> None:
-        super().__init__(name, learn_rate_scale, layer_decay)
+        super().__init__(name, learn_rate_scale, layer_decay, int8)
         self.kept_share, self.frozen_share = kept_share, frozen_share
 
     def _count_layers(self, n_pretrained: int) -> int:
@@ -95,22 +98,24 @@ def _forward(
     shim.set_mode(is_train, model.attrs["dropout_rate"])
     if not isinstance(inputs, TrainingBatch):
         with torch.inference_mode():
-            rows, logits = _score_entities(shim, inputs)
+            rows, logits = _score_entities(shim, shim.fast_predictor, inputs)
             prediction = Prediction(logits.sigmoid(), logits > 0)
         return to_numpy(inputs.select(rows), prediction), lambda _: None
-    rows, logits = _score_entities(shim, inputs.candidates)
+    rows, logits = _score_entities(shim, shim.predictor, inputs.candidates)
     loss = threshold_loss(logits, torch.as_tensor(inputs.classes[rows], device=logits.device))
     return loss.item(), fork_safe()(lambda d_loss: (loss * d_loss).backward())
 
 
-def _score_entities(shim: DocumentShim, candidates: Candidates) -> tuple[Ints, Tensor]:
+def _score_entities(
+    shim: DocumentShim, network: torch.nn.Module, candidates: Candidates
+) -> tuple[Ints, Tensor]:
     """For each pair of entities: the candidate that supports it best, and that one's logits.
 
     Where two entities meet in several windows, each label has its best score among them.
     """
     device = next(shim.predictor.parameters()).device
     texts = lay_out(shim.pieces, candidates, shim.encoder_sizes.n_positions, device)
-    logits, weights = shim.predictor(texts)
+    logits, weights = network(texts)
     entities = cast(Ints, candidates.span_entities)[candidates.args]
     pairs = np.unique_inverse(np.sort(entities) @ [entities.max() + 1, 1]).inverse_indices
     # All candidates of one window have the same logits, so within it their weights decide.

@@ -22,6 +22,7 @@ def build_entailment(
     layer_decay: float = 1.0,
     frozen_share: float = 0.5,
     bfloat16: bool = True,
+    int8: bool = False,
 ) -> Model:
     """An entailment model that is fine-tuned: a relation holds if its window entails a template.
 
@@ -38,6 +39,8 @@ def build_entailment(
         layer_decay: Each layer learns at this share of the rate of the one above.
         frozen_share: This share of the layers, from the bottom, stays as it is, which saves time.
         bfloat16: Predict in bfloat16 where the hardware has it, as training always does.
+        int8: Predict with 8-bit products on an x86 CPU, as `spacy-relex optimize` sets it.
+            There it goes before `bfloat16`.
     """
     require_extra()
     described = unescape(templates or {})
@@ -51,6 +54,7 @@ def build_entailment(
         adam=LayerwiseAdamW(learn_rate_scale, layer_decay),
         frozen_share=frozen_share,
         bfloat16=bfloat16,
+        int8=int8,
     )
     return Model("entailment", _forward, shims=[shim], attrs={"predicts_types": False})
 

@@ -1,6 +1,7 @@
 """A natural language inference model from the Hugging Face hub, or from a folder."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
@@ -8,17 +9,15 @@ from typing import Any, Self
 import numpy as np
 import torch
 
+from ...nn.int8 import Int8Copy, has_int8
 from ...nn.precision import is_bfloat16_fast
-from ...nn.ranges import length_chunks
 from ...util.errors import RelexError, listing
 from ..threads import fork_safe
 from ..transformer import require_extra
+from ..transformer.passes import quantise_encoder, split_into_passes
 from ..transformer.untrusted import OFFLINE, check_files
 from .deberta import skip_far_positions
 from .queries import Query
-
-#: The most word pieces, padding included, in one pass.
-CHUNK_PIECES = 2048
 
 
 class Entailment:
@@ -29,10 +28,13 @@ class Entailment:
             pipeline, which is then loaded without the network.
         device: Where to run it.
         bfloat16: Multiply in bfloat16 if the device is fast at that. The weights stay float32.
+        int8: Predict in 8 bits if the device is fast at that. It goes before `bfloat16`.
     """
 
     @fork_safe()
-    def __init__(self, name: str | Path, device: torch.device, *, bfloat16: bool) -> None:
+    def __init__(
+        self, name: str | Path, device: torch.device, *, bfloat16: bool, int8: bool
+    ) -> None:
         require_extra()
         from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 
@@ -42,7 +44,7 @@ class Entailment:
             self.column = _entailment_class(config.id2label, name)
             # With `split_special_tokens`, a "</s>" in a text stays text.
             self.tokenizer = AutoTokenizer.from_pretrained(
-                name, split_special_tokens=True, **options
+                name, split_special_tokens=True, padding_side="right", **options
             )
             self.model = AutoModelForSequenceClassification.from_pretrained(
                 name, dtype=torch.float32, **options
@@ -52,20 +54,21 @@ class Entailment:
         except (OSError, ValueError) as error:
             raise RelexError(f"Can't load the entailment model {name}: {error}") from None
         skip_far_positions(self.model.to(device).eval())
-        self.bfloat16 = bfloat16
+        self.bfloat16, self.int8 = bfloat16, int8
+        self.int8_copy = Int8Copy()
         positions = getattr(config, "max_position_embeddings", 512)
         self.max_pieces = min(self.tokenizer.model_max_length, positions)
 
     @classmethod
     def from_files(
-        cls, files: Mapping[str, bytes], device: torch.device, *, bfloat16: bool
+        cls, files: Mapping[str, bytes], device: torch.device, **precision: bool
     ) -> Self:
         """Load what `to_files` gave. The files may be a stranger's, so they are checked first."""
         check_files(files)
         with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             for name, content in files.items():
                 Path(folder, name).write_bytes(content)
-            return cls(Path(folder), device, bfloat16=bfloat16)
+            return cls(Path(folder), device, **precision)
 
     def save(self, folder: Path) -> None:
         """Write the model and its tokenizer to a folder."""
@@ -83,27 +86,28 @@ class Entailment:
         """The probability that each query's window entails its hypothesis."""
         self.model.eval()
         with torch.no_grad():
-            return self.logits(queries, self.bfloat16, least_share=0.8).sigmoid().cpu().numpy()
+            return self.logits(queries, is_train=False).sigmoid().cpu().numpy()
 
-    def logits(self, queries: Sequence[Query], bfloat16: bool, least_share: float) -> torch.Tensor:
-        """The log-odds of entailment against all the model's other classes. -> (queries,)
-
-        Queries of like length share a pass, in which none is under `least_share` of the longest.
-        """
-        encoded, device = list(map(self._encode, queries)), self.model.device
-        lengths = torch.tensor([len(each["input_ids"]) for each in encoded])
-        lengths, order = lengths.sort(descending=True)
-        parts = []
+    def logits(self, queries: Sequence[Query], *, is_train: bool) -> torch.Tensor:
+        """The log-odds of entailment against all the model's other classes. -> (queries,)"""
+        model, device = self.model, self.model.device
+        if is_int8 := self.int8 and has_int8(device) and not is_train:
+            model = self.int8_copy(partial(quantise_encoder, model, self.tokenizer))
+        in_bfloat16 = (is_train or self.bfloat16) and not is_int8 and is_bfloat16_fast(device)
+        encoded = list(map(self._encode, queries))
+        keys = [tuple(each["input_ids"]) for each in encoded]
+        distinct = dict(zip(keys, encoded, strict=True))
+        inputs = self.tokenizer.pad(list(distinct.values()), return_tensors="pt")
+        logits = torch.zeros(len(distinct), model.config.num_labels, device=device)
         with torch.autocast(
-            "cuda" if device.type == "cuda" else "cpu",
-            torch.bfloat16,
-            enabled=bfloat16 and is_bfloat16_fast(device),
+            "cuda" if device.type == "cuda" else "cpu", torch.bfloat16, in_bfloat16
         ):
-            for rows, _ in length_chunks(lengths.tolist(), CHUNK_PIECES, least_share):
-                chunk = [encoded[row] for row in order[rows].tolist()]
-                batch = self.tokenizer.pad(chunk, return_tensors="pt").to(device)
-                parts.append(self.model(**batch).logits.float())
-        logits = torch.cat(parts)[order.argsort()]
+            for rows, chunk in split_into_passes(
+                inputs.to(device), is_train=is_train, is_int8=is_int8
+            ):
+                logits[rows] = model(**chunk).logits.float()
+        numbers = {key: number for number, key in enumerate(distinct)}
+        logits = logits[[numbers[key] for key in keys]]
         others = [column for column in range(logits.shape[1]) if column != self.column]
         return logits[:, self.column] - logits[:, others].logsumexp(1)
 

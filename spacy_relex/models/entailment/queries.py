@@ -13,7 +13,7 @@ from ...doc.mentions import find_mention
 
 PLACEHOLDER = re.compile(r"\{(head|tail)\}")
 #: The tokens kept on each side of an argument, tried in turn where a window is too long.
-MARGINS = (64, 32, 16, 8, 4, 0)
+MARGINS: tuple[int, ...] = (64, 32, 16, 8, 4, 0)
 #: A class is predicted from this probability on, unless a threshold is set.
 THRESHOLD = 0.5
 
@@ -24,12 +24,17 @@ TypeFilter = Callable[[str, Span, Span], bool]
 
 
 class Query(NamedTuple):
-    """The question whether a window of text entails a template, filled with two of its spans."""
+    """The question whether a window of text entails a template, filled with two of its spans.
+
+    With a `margin`, only that many tokens on each side of those spans are read.
+    """
 
     window: Span
     head: Span
     tail: Span
     template: str
+    label: str = ""
+    margin: int | None = None
 
     def hypothesis(self) -> str:
         """The filled template. Any other braces, in it or in a name, stay as they are."""
@@ -54,8 +59,12 @@ class Query(NamedTuple):
 
         first, second = sorted([self.head, self.tail], key=lambda arg: arg.start)
         last = max(first.end, second.end)
-        yield text(min(window.start, first.start), max(window.end, last))
-        for margin in MARGINS:
+        margins = MARGINS
+        if self.margin is None:
+            yield text(min(window.start, first.start), max(window.end, last))
+        else:
+            margins = (self.margin, *(each for each in MARGINS if each < self.margin))
+        for margin in margins:
             start = min(max(first.start - margin, window.start), first.start)
             end = max(min(last + margin, window.end), last)
             if first.end + margin < second.start - margin:
@@ -112,7 +121,7 @@ def class_queries(
     args = [layout.spans[candidates.args[row, at]] for at in order]
     window = layout.span(*candidates.windows[row])
     return [
-        Query(window, head, tail, template)
+        Query(window, head, tail, template, label)
         for head, tail in ([args, args[::-1]] if label in schema.symmetric else [args])
         if takes is None or takes(label, head, tail)
         for template in templates[label]

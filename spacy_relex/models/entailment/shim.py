@@ -15,6 +15,7 @@ from wasabi import msg
 from ...candidates.batch import Candidates, ScoredCandidates
 from ...candidates.builder import CandidateBuilder
 from ...candidates.gold import GoldAnnotation, TrainingBatch, make_training_batch
+from ...nn.int8 import Int8Copy
 from ...util.errors import RelexError
 from ..optimizer import LayerwiseAdamW, freeze_lower_layers
 from ..shim import RelationShim
@@ -49,11 +50,13 @@ class EntailmentShim(RelationShim):
         adam: LayerwiseAdamW,
         frozen_share: float,
         bfloat16: bool,
+        int8: bool,
     ) -> None:
         super().__init__(None)
         self.name, self.described = name, described
         self.max_queries, self.adam = max_queries, adam
-        self.frozen_share, self.bfloat16 = frozen_share, bfloat16
+        self.frozen_share = frozen_share
+        self.precision = {"bfloat16": bfloat16, "int8": int8}
         self.device = get_torch_default_device()
         self.templates: dict[str, list[str]] = {}
         self.labels_compete = False
@@ -71,7 +74,7 @@ class EntailmentShim(RelationShim):
                 "only pairs. The presets transformer and aggcn take any number."
             )
         schema.require_labels(self.described, "The setting `templates`")
-        self.entailment = Entailment(self.name, self.device, bfloat16=self.bfloat16)
+        self.entailment = Entailment(self.name, self.device, **self.precision)
         self.adam.reset()
         batches = _sample_batches(annotations, builder)
         n_labels = np.concatenate([batch.classes.sum(axis=1) for batch in batches])
@@ -127,7 +130,7 @@ class EntailmentShim(RelationShim):
             for row, column in random.sample(true, n_true) + random.sample(false, n_false)
         ]
         freeze_lower_layers(self.entailment.model.train(), self.frozen_share)
-        logits = self.entailment.logits(queries, bfloat16=True, least_share=0.5)
+        logits = self.entailment.logits(queries, is_train=True)
         if n_true and n_false:
             # Positives are drawn more readily than negatives, which would make the model say yes
             # too often. Adding the log of that ratio here would undo it. Half of it is added, since
@@ -141,7 +144,7 @@ class EntailmentShim(RelationShim):
     def finish_update(self, optimizer: Optimizer) -> None:
         """Take one step."""
         self.adam.step(self.entailment.model, optimizer)
-        self._dev_scores = {}
+        self.entailment.int8_copy, self._dev_scores = Int8Copy(), {}
 
     def dump(self, model: Model) -> tuple[dict[str, Any], dict[str, bytes]]:
         """The templates, and the files of the fine-tuned model."""
@@ -153,9 +156,7 @@ class EntailmentShim(RelationShim):
         """The reverse of `dump`. It needs no network."""
         check_files(dict.fromkeys(meta["files"], b"{}"))  # No name may lead out of the folder.
         self.entailment = Entailment.from_files(
-            {name: read(name) for name in meta["files"]},
-            self.device,
-            bfloat16=self.bfloat16,
+            {name: read(name) for name in meta["files"]}, self.device, **self.precision
         )
         self.templates, self._dev_scores = meta["templates"], None
         self.labels_compete = meta.get("labels_compete", False)

@@ -39,6 +39,7 @@ def build_transformer(
     layer_decay: float = 1.0,
     bfloat16: bool = False,
     max_bytes: int = 500,
+    int8: bool = False,
 ) -> Model:
     """A Hugging Face encoder, as a model for spacy-transformers' `transformer` component.
 
@@ -53,6 +54,8 @@ def build_transformer(
         max_bytes: A Doc is read in passages of whole sentences, up to this size in UTF-8. A passage
             grows to hold each candidate's window, up to the encoder's limit in word pieces, so
             nothing is truncated. Passages overlap where windows do.
+        int8: Predict with 8-bit products on an x86 CPU, as `spacy-relex optimize` sets it.
+            There it goes before `bfloat16`.
     """
     require_extra()
     from spacy_transformers.layers import TransformerModel
@@ -71,6 +74,7 @@ def build_transformer(
         learn_rate_scale=learn_rate_scale,
         layer_decay=layer_decay,
         bfloat16=bfloat16,
+        int8=int8,
     )
     model.attrs["get_spans"] = Passages(shims[0], max_bytes)
     model.attrs["replace_listener_cfg"] = _own_copy

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import srsly
@@ -11,15 +12,16 @@ from thinc.api import Optimizer
 from thinc.types import ArgsKwargs
 from transformers.modeling_outputs import BaseModelOutput
 
+from ...nn.bert import Bert
+from ...nn.int8 import Int8Copy, has_int8, quantise
 from ...nn.precision import is_bfloat16_fast
-from ...nn.ranges import length_chunks
 from ...util.private import hugging_face_objects
+from ..bert.pretrained import as_bert, is_plain_bert
 from ..optimizer import LayerwiseAdamW
 from ..threads import fork_safe
+from .passes import quantise_encoder, sample_ids, split_into_passes
 from .untrusted import OFFLINE, check_files, check_settings
 
-#: The most word pieces, padding included, in one pass.
-CHUNK_PIECES = 2048
 SPARE_PIECES = 12
 
 
@@ -27,12 +29,16 @@ class EncoderShim(HFShim):
     """Reads passages of like length together, and learns more slowly than the layers above it."""
 
     def __init__(
-        self, model: Any, *, learn_rate_scale: float, layer_decay: float, bfloat16: bool
+        self, model: Any, *, learn_rate_scale: float, layer_decay: float, bfloat16: bool, int8: bool
     ) -> None:
         super().__init__(model)
-        self.bfloat16 = bfloat16
+        self.bfloat16, self.int8 = bfloat16, int8
         self._adam = LayerwiseAdamW(learn_rate_scale, layer_decay)
+        self._forget_copies()
+
+    def _forget_copies(self) -> None:
         self._rounded: torch.nn.Module | None = None
+        self._int8_copy = Int8Copy()
 
     @property
     def max_pieces(self) -> int:
@@ -52,10 +58,25 @@ class EncoderShim(HFShim):
     @fork_safe()
     def predict(self, inputs: ArgsKwargs) -> BaseModelOutput:
         """Encode a batch of passages without gradients."""
+        if self.int8 and has_int8(self._model.device):
+            model = self._int8_copy(self._quantise)
+            with torch.no_grad():
+                if isinstance(model, Bert):
+                    return _encode_unpadded(model, inputs.kwargs)
+                return _encode(model, inputs.kwargs, is_int8=True)
         if self.bfloat16 and self._rounded is None:
             self._rounded = copy.deepcopy(self._model).bfloat16()
         with torch.no_grad():
-            return _encode((self._rounded or self._model).eval(), inputs.kwargs, least_share=0.8)
+            return _encode((self._rounded or self._model).eval(), inputs.kwargs)
+
+    def _quantise(self) -> torch.nn.Module:
+        """Our own BERT is the faster where it fits, since it reads all lengths in one pass."""
+        tokenizer = hugging_face_objects(self).tokenizer
+        if not is_plain_bert(self._model.config.to_dict()):
+            return quantise_encoder(self._model, tokenizer)
+        ids = sample_ids(tokenizer)
+        sample = {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
+        return quantise(as_bert(self._model), partial(_encode_unpadded, inputs=sample))
 
     @fork_safe()
     def begin_update(self, inputs: ArgsKwargs) -> tuple[BaseModelOutput, Callable]:
@@ -64,7 +85,7 @@ class EncoderShim(HFShim):
         self._model.get_input_embeddings().requires_grad_(False)
         device = self._model.device
         with torch.autocast(device.type, torch.bfloat16, enabled=is_bfloat16_fast(device)):
-            output = _encode(self._model.train(), inputs.kwargs, least_share=0.5)
+            output = _encode(self._model.train(), inputs.kwargs, is_train=True)
 
         @fork_safe()
         def backprop(grads: ArgsKwargs) -> ArgsKwargs:
@@ -77,13 +98,13 @@ class EncoderShim(HFShim):
     def finish_update(self, optimizer: Optimizer) -> None:
         """Take one step, in which each layer has its own learning rate."""
         self._adam.step(self._model, optimizer)
-        self._rounded = None
+        self._forget_copies()
 
     @fork_safe()
     def from_bytes(self, bytes_data: bytes) -> EncoderShim:
         """spacy-transformers trusts the file names and settings in the bytes, so we check them."""
         self._adam.reset()
-        self._rounded = None
+        self._forget_copies()
         saved = srsly.msgpack_loads(bytes_data)
         if not saved["config"]:
             return self  # It was saved before initialisation, for which our own settings hold.
@@ -98,11 +119,18 @@ class EncoderShim(HFShim):
         return super().from_bytes(srsly.msgpack_dumps(saved))
 
 
-def _encode(model: Any, inputs: dict[str, torch.Tensor], least_share: float) -> BaseModelOutput:
+def _encode(model: Any, inputs: dict[str, torch.Tensor], **mode: bool) -> BaseModelOutput:
     mask = inputs["attention_mask"]
-    lengths, order = mask.sum(1).long().sort(descending=True)
     states = torch.zeros(*mask.shape, model.config.hidden_size, device=mask.device)
-    for rows, length in length_chunks(lengths.tolist(), CHUNK_PIECES, least_share):
-        chunk = {name: values[order[rows], :length] for name, values in inputs.items()}
-        states[order[rows], :length] = model(**chunk).last_hidden_state.float()
+    for rows, chunk in split_into_passes(inputs, **mode):
+        encoded = model(**chunk).last_hidden_state[:, : mask.shape[1]]
+        states[rows, : encoded.shape[1]] = encoded.float()
+    return BaseModelOutput(last_hidden_state=states)
+
+
+def _encode_unpadded(bert: Bert, inputs: dict[str, torch.Tensor]) -> BaseModelOutput:
+    is_piece = inputs["attention_mask"].bool()
+    windows = torch.nn.functional.pad(is_piece.sum(1).cumsum(0), (1, 0)).unfold(0, 2, 1)
+    states = torch.zeros(*is_piece.shape, bert.sizes.width)
+    states[is_piece] = bert(inputs["input_ids"][is_piece], 0.0, windows)
     return BaseModelOutput(last_hidden_state=states)
