@@ -2,15 +2,14 @@
 
 Usage: python -m benchmarks.bags CORPUS_FOLDER [EPOCHS]
 
-This times one training epoch on each side. With EPOCHS, it also trains OpenNRE that long, and
+This times a training epoch on each side. With EPOCHS, it trains OpenNRE that long instead, and
 scores the epoch that is best on dev. `benchmarks.accuracy` gives our own score.
 """
 
 import json
 import sys
-import time
+from functools import partial
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -23,6 +22,7 @@ from spacy_relex.scoring.bags import curve_scores
 
 from .models import train_briefly
 from .peer import opennre, vocabulary
+from .timing import median_ratio, rounds, seconds
 
 PARTS = ("train", "dev", "test")
 
@@ -71,23 +71,25 @@ def their_area(framework: Any, loader: Any) -> float:
 
 
 def main(corpus: str, epochs: str = "0") -> None:
-    """Print the time of an epoch on each side, and OpenNRE's score if it trains."""
-    nlp, _, ours = train_briefly("pcnn_bags", Path(corpus, "train.jsonl"), steps=None)
+    """Print the ratio of the epochs' times, or OpenNRE's score if it trains."""
+    train_ours = partial(train_briefly, "pcnn_bags", Path(corpus, "train.jsonl"))
+    nlp = train_ours(steps=1).nlp
     torch.manual_seed(0)
     with TemporaryDirectory() as folder:
         framework = their_framework(nlp, Path(corpus), Path(folder))
     framework.eval_model = lambda loader: {"auc": 0, "max_micro_f1": 0}
-    times, best = [], (0.0, 0.0, 0)
-    for epoch in range(1, max(int(epochs), 1) + 1):
-        start = time.perf_counter()
+    if not int(epochs):
+        theirs, ours = rounds(
+            partial(seconds, framework.train_model, 1), lambda: train_ours(steps=None).epoch_seconds
+        )
+        print(f"An epoch of ours is {median_ratio(theirs, ours):.1f}x as fast as OpenNRE's.")
+        return
+    best = 0.0, 0.0, 0
+    for epoch in range(1, int(epochs) + 1):
         framework.train_model()
-        times.append(time.perf_counter() - start)
-        if int(epochs) and (dev := their_area(framework, framework.val_loader)) > best[0]:
+        if (dev := their_area(framework, framework.val_loader)) > best[0]:
             best = dev, their_area(framework, framework.test_loader), epoch
-    theirs = median(times)
-    print(f"One epoch: OpenNRE {theirs:.1f} s, ours {ours:.1f} s, {theirs / ours:.1f}x")
-    if int(epochs):
-        print("OpenNRE's area: {:.3f} on dev, {:.3f} on test, after epoch {}".format(*best))
+    print("OpenNRE's area: {:.3f} on dev, {:.3f} on test, after epoch {}".format(*best))
 
 
 if __name__ == "__main__":

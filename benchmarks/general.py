@@ -32,7 +32,7 @@ from spacy_relex.corpus.report import Report
 
 from .coreference import read_part
 from .resolver_gain import judge
-from .timing import seconds
+from .timing import median_ratio, rounds, seconds
 
 #: For each of a corpus's relations, our labels that count as it. "-" turns one round.
 CONLL04 = {
@@ -176,9 +176,9 @@ def speed(data: Path, part: str) -> None:
     }
     n_tokens, _ = (sum(map(len, nlp.pipe(articles))) for nlp in pipelines)  # This warms both up.
     for name, run in interfaces.items():
-        times = [[seconds(partial(run, nlp), 1) for nlp in pipelines] for _ in range(5)]
-        ratio, whole = median(ours / own for ours, own in times), median(each[0] for each in times)
-        print(f"{name}: {ratio:.2f}x en_core_web_sm, {n_tokens / whole:,.0f} tokens a second")
+        ours, own = rounds(*(partial(seconds, partial(run, nlp), 1) for nlp in pipelines))
+        speed = f"{n_tokens / median(ours):,.0f} tokens a second"
+        print(f"{name}: {median_ratio(ours, own):.2f}x en_core_web_sm, {speed}")
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 """OpenNRE's networks, built and fed as its own examples do. Speed doesn't depend on weights."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import permutations
 from typing import Any
 
@@ -16,7 +16,7 @@ from .timing import seconds
 vars(transformers)["AdamW"] = torch.optim.AdamW
 import opennre  # noqa: E402
 
-__all__ = ["opennre", "ordered_pairs", "time_bert", "time_cnn", "vocabulary"]
+__all__ = ["bert_timer", "cnn_timer", "opennre", "ordered_pairs", "vocabulary"]
 
 logging.getLogger().setLevel(logging.WARNING)
 
@@ -37,10 +37,10 @@ def ordered_pairs(docs: Iterable[Doc]) -> list[dict[str, Any]]:
     ]
 
 
-def time_cnn(
+def cnn_timer(
     docs: Sequence[Doc], word_size: int = 50, piecewise: bool = False, tight: bool = False
-) -> float:
-    """The seconds for all ordered pairs. As shipped, each is padded to 128 tokens.
+) -> Callable[[], float]:
+    """A function that gives the seconds for all ordered pairs, each padded to 128 tokens.
 
     tight: Sort the pairs by length, pad each batch to its longest, and leave tokenising out.
     """
@@ -48,25 +48,25 @@ def time_cnn(
     encoder = make(vocabulary(docs), max_length=128, hidden_size=230, word_size=word_size)
     model, pairs = _classifier(encoder), ordered_pairs(docs)
     if not tight:
-        return seconds(lambda: [model(_tensors(encoder, each)) for each in minibatch(pairs, 64)], 3)
+        return lambda: _time_batches(model, encoder, pairs)
     encoder.pool = torch.nn.AdaptiveMaxPool1d(1)
     batches = [
         [column[:, : len(batch[-1]["token"])] for column in _tensors(encoder, batch)]
         for batch in minibatch(sorted(pairs, key=lambda pair: len(pair["token"])), 64)
     ]
-    return seconds(lambda: list(map(model, batches)), 3)
+    return lambda: seconds(lambda: list(map(model, batches)), 1)
 
 
-def time_bert(docs: Sequence[Doc], name: str, n_pairs: int = 128) -> float:
+def bert_timer(docs: Sequence[Doc], name: str, n_pairs: int = 64) -> Callable[[], float]:
     """The same from a sample of the pairs, which all cost alike, since they are padded alike."""
     encoder = opennre.encoder.BERTEntityEncoder(max_length=128, pretrain_path=name)
     model, pairs = _classifier(encoder), ordered_pairs(docs)
-    batches = list(minibatch(pairs[:: len(pairs) // n_pairs][:n_pairs], 64))
-    return (
-        seconds(lambda: [model(_tensors(encoder, each)) for each in batches], 3)
-        * len(pairs)
-        / n_pairs
-    )
+    sample = pairs[:: len(pairs) // n_pairs][:n_pairs]
+    return lambda: _time_batches(model, encoder, sample) * len(pairs) / n_pairs
+
+
+def _time_batches(model: Any, encoder: Any, pairs: list[dict[str, Any]]) -> float:
+    return seconds(lambda: [model(_tensors(encoder, each)) for each in minibatch(pairs, 64)], 1)
 
 
 def _classifier(encoder: Any) -> Any:

@@ -6,19 +6,22 @@ With a pipeline from the `transformer` preset, that is timed beside OpenNRE's BE
 """
 
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 import spacy
 from spacy.tokens import Doc
 
 from spacy_relex.corpus.reader import read_examples
 from spacy_relex.evaluation import evaluate
+from spacy_relex.nn.precision import HAS_BFLOAT16
 from spacy_relex.pipeline.components import extractors, recognisers
 
 from . import peer
 from .models import train_briefly
-from .timing import seconds, seconds_on_copies
+from .timing import median_ratio, rounds, seconds, seconds_on_copies
 
 INSIDE = "relation_extractor.model.tok2vec.transformer"
 #: OpenNRE's inputs and sizes, and rules that leave no pair in a text out.
@@ -36,9 +39,15 @@ SAME_SIZES = {
 }
 
 
-def show(name: str, ours: float, theirs: float) -> None:
-    """Print two times and their ratio."""
-    print(f"{name:60} {ours:6.2f} s against {theirs:7.2f} s {theirs / ours:6.1f}x", flush=True)
+def show(name: str, ours: list[float], theirs: list[float]) -> None:
+    """Print the medians of two series of times, and that of their ratios."""
+    times = f"{median(ours):6.2f} s against {median(theirs):7.2f} s"
+    print(f"{name:60} {times} {median_ratio(theirs, ours):6.1f}x", flush=True)
+
+
+def timer(run: Callable, docs: list[Doc]) -> Callable[[], float]:
+    """A function that times `run` once, on Docs that nothing has annotated yet."""
+    return partial(seconds_on_copies, run, docs, 1)
 
 
 def describe(nlp: spacy.Language, docs: list[Doc]) -> None:
@@ -51,20 +60,22 @@ def time_fast(corpus: Path) -> None:
     """Time the default preset beside OpenNRE's CNN, and beside `en_core_web_sm`."""
     nlp, docs, _ = train_briefly("fast", corpus, 300)
     describe(nlp, docs)
-    piped, single = (seconds_on_copies(run, docs) for run in (nlp.pipe, partial(map, nlp)))
-    theirs = peer.time_cnn(docs)
-    show("fast, nlp.pipe, against OpenNRE's CNN as shipped", piped, theirs)
-    show("fast, nlp(doc), against the same", single, theirs)
-    show(
-        "fast, nlp.pipe, against the same, sorted and tightly padded",
-        piped,
-        peer.time_cnn(docs, tight=True),
+    ours = timer(nlp.pipe, docs), timer(partial(map, nlp), docs)
+    piped, single, shipped, tight = rounds(
+        *ours, peer.cnn_timer(docs), peer.cnn_timer(docs, tight=True)
     )
+    show("fast, nlp.pipe, against OpenNRE's CNN as shipped", piped, shipped)
+    show("fast, nlp(doc), against the same", single, shipped)
+    show("fast, nlp.pipe, against the same, sorted and tightly padded", piped, tight)
     if spacy.util.is_package("en_core_web_sm"):
         small, texts = spacy.load("en_core_web_sm"), [doc.text for doc in docs]
-        print(f"nlp.pipe: {piped / seconds(lambda: list(small.pipe(texts)), 3):.1%}", end=", ")
-        print(f"nlp(doc): {single / seconds(lambda: list(map(small, texts)), 3):.1%}", end=" ")
-        print("of en_core_web_sm's time")
+        piped, single, small_piped, small_single = rounds(
+            *ours,
+            lambda: seconds(lambda: list(small.pipe(texts)), 1),
+            lambda: seconds(lambda: list(map(small, texts)), 1),
+        )
+        print(f"nlp.pipe: {median_ratio(piped, small_piped):.1%}", end=", ")
+        print(f"nlp(doc): {median_ratio(single, small_single):.1%} of en_core_web_sm's time")
 
 
 def time_same_sizes(corpus: Path, preset: str) -> None:
@@ -74,27 +85,29 @@ def time_same_sizes(corpus: Path, preset: str) -> None:
         preset, corpus, 300, SAME_SIZES | (plain if preset == "cnn" else {})
     )
     describe(nlp, docs)
-    ours, theirs = (
-        seconds_on_copies(nlp.pipe, docs),
-        partial(peer.time_cnn, docs, 300, preset == "pcnn"),
-    )
-    show(f"{preset} against OpenNRE's, both 300 wide with 230 filters", ours, theirs())
-    show(f"{preset} against the same, sorted and tightly padded", ours, theirs(tight=True))
+    make_timer = partial(peer.cnn_timer, docs, 300, preset == "pcnn")
+    ours, shipped, tight = rounds(timer(nlp.pipe, docs), make_timer(), make_timer(tight=True))
+    show(f"{preset} against OpenNRE's, both 300 wide with 230 filters", ours, shipped)
+    show(f"{preset} against the same, sorted and tightly padded", ours, tight)
 
 
 def time_transformer(corpus: Path, pipeline: str) -> None:
-    """Time a transformer pipeline, in float32 and in bfloat16, beside OpenNRE's BERT."""
-    theirs = 0.0
-    for bfloat16 in (False, True):
-        config = spacy.util.load_config(Path(pipeline, "config.cfg"))["components"]
-        place = "transformer.model" if "transformer" in config else INSIDE
-        nlp = spacy.load(pipeline, config={f"components.{place}.bfloat16": bfloat16})
+    """Time a transformer pipeline, in each precision that the CPU has, beside OpenNRE's BERT."""
+    config = spacy.util.load_config(Path(pipeline, "config.cfg"))["components"]
+    place = "transformer.model" if "transformer" in config else INSIDE
+    timers = {}
+    for precision in ("float32", *["bfloat16"] * HAS_BFLOAT16, "int8"):
+        settings = {
+            f"components.{place}.{name}": name == precision for name in ("bfloat16", "int8")
+        }
+        nlp = spacy.load(pipeline, config=settings)
         nlp.select_pipes(disable=recognisers(nlp))
         docs = [example.predicted for example in read_examples(corpus, nlp)]
-        theirs = theirs or peer.time_bert(docs, "google-bert/bert-base-uncased")
-        name = f"transformer, {'bfloat16' if bfloat16 else 'float32'}, against OpenNRE's BERT"
-        print(f"Micro F1 {100 * evaluate(nlp, corpus)['rel_micro_f']:.2f}")
-        show(name, seconds_on_copies(nlp.pipe, docs, 3), theirs)
+        print(f"Micro F1 in {precision}: {100 * evaluate(nlp, corpus)['rel_micro_f']:.2f}")
+        timers[precision] = timer(nlp.pipe, docs)
+    theirs, *ours = rounds(peer.bert_timer(docs, "google-bert/bert-base-uncased"), *timers.values())
+    for precision, own in zip(timers, ours, strict=True):
+        show(f"transformer, {precision}, against OpenNRE's BERT", own, theirs)
 
 
 def main(corpus: str, transformer: str | None = None) -> None:

@@ -19,6 +19,16 @@ def seconds(job: Callable[[], object], repeats: int = 5) -> float:
     return median(times)
 
 
+def rounds(*timers: Callable[[], float], repeats: int = 5) -> list[list[float]]:
+    """Each timer's seconds. They take turns, so that a slow spell of the machine hits all alike."""
+    return [*map(list, zip(*([timer() for timer in timers] for _ in range(repeats)), strict=True))]
+
+
+def median_ratio(numerators: Sequence[float], denominators: Sequence[float]) -> float:
+    """The median over the rounds of one timer's seconds divided by another's."""
+    return median(a / b for a, b in zip(numerators, denominators, strict=True))
+
+
 def seconds_on_copies(run: Callable, docs: Sequence[Doc], repeats: int = 5) -> float:
     """`run` takes Docs and yields them. Each run has Docs that nothing has annotated yet."""
     fresh = iter([[doc.copy() for doc in docs] for _ in range(repeats)])
