@@ -6,7 +6,7 @@ export PYTHONPATH := $(abspath $(VENV))/pipelines$(if $(PYTHONPATH),:$(PYTHONPAT
 # Without cached bytecode, each process that a test starts would compile torch anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo english test configs docs benchmark
+.PHONY: demo english test test-all configs docs benchmark
 
 demo: english
 	python -m spacy project run demo
@@ -19,11 +19,13 @@ english: $(VENV)/installed
 			--channel conda-forge --no-deps spacy-model-en_core_web_sm 2>/dev/null \
 		|| python -m spacy download en_core_web_sm 2>/dev/null || true
 
-test: $(VENV)/installed-dev
+# CI has ten minutes on two cores, so it leaves the tests that are marked slow to `make test-all`.
+test: MARKS = not slow
+test test-all: $(VENV)/installed-dev
 	python -m ruff check .
 	python -m ruff format --check .
 	python -m mypy --num-workers 2
-	python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder -m "$(MARKS)"
 
 # CORPUS is a converted corpus with entity types. OpenNRE gets only the packages it imports.
 CORPUS ?= assets/sample/train.jsonl

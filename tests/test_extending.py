@@ -20,6 +20,7 @@ SUGGESTER, NETWORK, EXTRACTOR = re.findall(r"(?s)```python\n(.*?)```", PAGE)
 NAME = "relation_extractor"
 
 
+@pytest.mark.slow
 def test_a_suggester_and_a_network_from_a_users_file_train_save_and_load(tmp_path):
     (code := tmp_path / "own.py").write_text(SUGGESTER + NETWORK)
     blocks = "".join(re.findall(r"(?s)```ini\n(.*?)```", PAGE))

@@ -37,6 +37,7 @@ def shown(output):
 
 
 @needs_sm
+@pytest.mark.slow
 def test_the_demos_graph_has_only_facts_that_the_articles_state(demo):
     stated = {
         ("Andes Freight Inc.", "based_in", "Houston"),
@@ -65,6 +66,7 @@ def test_the_demos_graph_has_only_facts_that_the_articles_state(demo):
     assert "Harlow Foods" in (demo[0] / "training" / "demo-graph.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_the_demos_small_model_shows_the_right_relations(demo):
     assert shown(demo[1].partition("demo-show")[2]) == {
         ("Lena Fischer", "works_for", "Oakline Bank"),
@@ -86,6 +88,7 @@ def test_the_configs_folder_is_what_init_config_writes(preset):
     assert load_config(ROOT / "configs" / f"{preset}.cfg") == make_config(preset)
 
 
+@pytest.mark.slow
 def test_evaluate_scores_gold_spans_and_raw_text(end_to_end, tmp_path):
     output = run("evaluate", end_to_end, SAMPLE / "test.jsonl", "--output", tmp_path / "a.json")
     scores = json.loads((tmp_path / "a.json").read_text())
@@ -93,6 +96,7 @@ def test_evaluate_scores_gold_spans_and_raw_text(end_to_end, tmp_path):
     assert "End to end" in output
 
 
+@pytest.mark.slow
 def test_extract_reads_raw_text_and_writes_a_corpus(end_to_end, tmp_path):
     lines = [each["text"] for each in read(SAMPLE / "dev.jsonl")] * 12
     (tmp_path / "a.txt").write_text("\n".join(lines), encoding="utf-8")
@@ -107,6 +111,7 @@ def test_extract_reads_raw_text_and_writes_a_corpus(end_to_end, tmp_path):
 
 
 @needs_sm
+@pytest.mark.slow
 def test_the_extractor_can_be_sourced_into_spacys_pipeline(end_to_end):
     nlp = spacy.load("en_core_web_sm")
     nlp.add_pipe("relation_extractor", source=spacy.load(end_to_end))
@@ -118,6 +123,7 @@ def test_the_extractor_can_be_sourced_into_spacys_pipeline(end_to_end):
 
 @needs_sm
 @pytest.mark.parametrize("preset", ["crcnn", "aggcn"])
+@pytest.mark.slow
 def test_a_preset_with_a_parse_sees_the_parsers_own_trees(preset, tmp_path):
     corpus = write(tmp_path / "a.jsonl", TOY)
     options = [

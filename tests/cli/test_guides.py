@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import spacy
 
 from spacy_relex.corpus.files import read_records
@@ -35,6 +36,7 @@ def table(path):
 
 
 @needs_sm
+@pytest.mark.slow
 def test_from_a_table_of_facts_to_new_facts(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     follow("## I have a table of facts")

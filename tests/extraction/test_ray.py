@@ -88,6 +88,7 @@ cli.main()
 """
 
 
+@pytest.mark.slow
 def test_through_rays_client_a_record_that_kills_its_worker_fails_alone(saved, tmp_path, requested):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

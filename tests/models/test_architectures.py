@@ -144,6 +144,7 @@ def test_docs_with_too_few_spans(nlp):
     assert copy.update(data + examples(nlp, RECORDS), drop=0.5)[NAME] >= 0
 
 
+@pytest.mark.slow
 def test_two_processes_after_the_parent_has_predicted(nlp, request, forking):
     threads = torch.get_num_threads()
     request.addfinalizer(lambda: torch.set_num_threads(threads))

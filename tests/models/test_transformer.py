@@ -288,6 +288,7 @@ def test_a_users_suggester_gets_the_widest_windows_in_one_pass():
 
 
 @pytest.mark.parametrize("train_ner", [False, True])
+@pytest.mark.slow
 def test_two_processes_after_the_parent_has_used_its_threads(train_ner, request, forking):
     request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
     torch.set_num_threads(2)

@@ -119,6 +119,7 @@ def test_the_check_of_labels_holds_after_the_collector_is_frozen(saved, request)
         "nlp = spacy.blank('en'); type(nlp).factory('relation_extractor', func=theirs)",
     ],
 )
+@pytest.mark.slow
 def test_both_ways_to_keep_the_tutorials_factory_work(setup):
     script = f"""
 import spacy

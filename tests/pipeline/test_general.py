@@ -175,6 +175,7 @@ def test_a_list_of_names_is_not_even_read_however_it_is_cut(nlp, sentence):
     assert nlp.get_pipe(NAME).score_candidates([doc]) == [[]]
 
 
+@pytest.mark.slow
 def test_training_from_it_keeps_what_it_knows(tmp_path):
     options = ["--from", "general", "--given-spans", "--max-steps", 4]
     assert "starts from general" in run("train", SAMPLE / "dev.jsonl", tmp_path / "model", *options)

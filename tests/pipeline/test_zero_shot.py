@@ -145,6 +145,7 @@ def test_a_saved_pipeline_names_no_other_model_than_its_own(nlp, tmp_path):
         spacy.load(tmp_path)
 
 
+@pytest.mark.slow
 def test_its_bytes_hold_the_model(nlp):
     copy = type(nlp).from_config(nlp.config).from_bytes(nlp.to_bytes())
     assert copy.get_pipe(NAME).entailment.model.name_or_path != SMALL

@@ -96,6 +96,7 @@ def test_attention_learns_from_a_parser_that_the_pipeline_doesnt_keep(tmp_path):
 
 
 @pytest.mark.skipif(not find_stock_pipeline("zh"), reason="no Chinese pipeline is installed")
+@pytest.mark.slow
 def test_a_chinese_pipelines_segmenter_survives_initialisation(tmp_path):
     texts = [
         record("[王小明|P]住在[北京|L]。", ("lives_in", 0, 1)),
@@ -140,6 +141,7 @@ def test_an_untrained_span_tagger_floods_no_extractor(tmp_path):
 
 
 @pytest.mark.parametrize("options", [{}, {"train_ner": True}, {"bags": True}])
+@pytest.mark.slow
 def test_spacys_debug_commands_take_our_configs(options, tmp_path, capsys):
     make_config(**options).to_disk(tmp_path / "a.cfg", interpolate=False)
     paths = {f"paths.{name}": str(SAMPLE / f"{name}.jsonl") for name in ("train", "dev")}

@@ -52,6 +52,7 @@ def test_the_users_threshold_comes_before_the_learned_one(saved, setting, n_foun
     assert len(triples(nlp(given(nlp, "[Cy|PERSON] sued [Globex Corp|ORG] today.")))) == n_found
 
 
+@pytest.mark.slow
 def test_plain_spacy_train_saves_thresholds(tmp_path):
     make_config().to_disk(tmp_path / "a.cfg", interpolate=False)
     dev = write(tmp_path / "dev.jsonl", TOY[:2] * 10)

@@ -123,6 +123,7 @@ def test_what_cant_go_on_is_refused(first, tmp_path):
         assert message in run("train", corpus, *args, code=1)
 
 
+@pytest.mark.slow
 def test_a_recogniser_that_sat_out_one_round_learns_in_the_next(tmp_path):
     corpus, quick = write(tmp_path / "a.jsonl", RECORDS[:60]), ("--max-steps", 4)
     firms = write(tmp_path / "b.jsonl", [each for each in NEW if "Court" not in each.text] * 2)

@@ -45,6 +45,7 @@ def test_from_an_export_to_a_pipeline_for_raw_text(tmp_path):
     assert not any(RECORDS[0].text.encode() in path.read_bytes() for path in files)
 
 
+@pytest.mark.slow
 def test_its_config_trains_the_same_model_under_spacy_train(corpus, tmp_path):
     run("train", corpus, tmp_path / "m", *QUICK)
     files = [tmp_path / "m.training" / name for name in ("config.cfg", "train.jsonl", "dev.jsonl")]
@@ -56,6 +57,7 @@ def test_its_config_trains_the_same_model_under_spacy_train(corpus, tmp_path):
     assert ours["rel_micro_f"] > 0.1
 
 
+@pytest.mark.slow
 def test_no_fold_is_scored_by_a_model_that_has_seen_it(corpus, tmp_path, monkeypatch):
     sizes, fit = [], runs.Trainer.fit
 
@@ -73,6 +75,7 @@ def test_no_fold_is_scored_by_a_model_that_has_seen_it(corpus, tmp_path, monkeyp
     assert "Cross-validated in 3 folds" in str(result)
 
 
+@pytest.mark.slow
 def test_a_student_learns_from_any_teachers_scores_and_never_from_dev(tmp_path):
     train(SAMPLE / "train.jsonl", tmp_path / "t", preset="fast", given_spans=True, max_steps=120)
     few, texts = write(tmp_path / "a.jsonl", RECORDS[:40]), SAMPLE / "train.jsonl"
@@ -129,6 +132,7 @@ def test_the_model_follows_the_data_and_what_is_installed(blank, monkeypatch):
     assert preset == "fast" and "pip install" in reason
 
 
+@pytest.mark.slow
 def test_ctrl_c_leaves_a_pipeline_that_works(corpus, tmp_path):
     command = [
         sys.executable,
@@ -188,6 +192,7 @@ def test_bad_input_is_refused_before_any_training_and_changes_nothing(
         assert set(tmp_path.rglob("*")) == before
 
 
+@pytest.mark.slow
 def test_force_replaces_an_earlier_result(corpus, tmp_path):
     run("train", corpus, tmp_path / "m", *QUICK)
     run("train", corpus, tmp_path / "m", *QUICK, "--force", "--drop-label", "works_for")
