@@ -29,7 +29,7 @@ def label(
     ] = None,
     model: Model = None,
     bfloat16: Annotated[
-        bool, Option("--bfloat16", help="With --describe: faster on recent processors.")
+        bool, Option("--bfloat16", help="With --describe: bfloat16, off an x86 CPU.")
     ] = False,
     dev: Dev = None,
     dev_share: DevShare = 0.1,

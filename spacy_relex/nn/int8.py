@@ -5,9 +5,11 @@ Each token is rounded by a scale of its own, so its result doesn't depend on the
 
 import copy
 import platform
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
+from threading import Lock
 from typing import Any
 
 import torch
@@ -27,6 +29,7 @@ MAX_WEIGHT = 63
 SMOOTHING = 0.3
 #: While this is set, models predict as if they had no setting `int8`.
 FULL_PRECISION = ContextVar("FULL_PRECISION", default=False)
+_THREAD_COUNT_LOCK = Lock()
 
 
 def has_int8(device: torch.device) -> bool:
@@ -107,15 +110,22 @@ def quantise[M: nn.Module](module: M, read_sample: Callable[[M], object]) -> M:
         for name, layer in module.named_modules()
         if type(layer) is nn.Linear
     ]
-    # Threads change the order of sums, and every process must round the weights alike.
-    n_threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
+    with _on_one_thread():
         read_sample(module)
-    finally:
-        torch.set_num_threads(n_threads)
     for hook in hooks:
         hook.remove()
     for name, replacement in replacements.items():
         module.set_submodule(name, replacement)
     return module
+
+
+@contextmanager
+def _on_one_thread() -> Iterator[None]:
+    """Threads change the order of sums, and every process must round the weights alike."""
+    with _THREAD_COUNT_LOCK:
+        n_threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(n_threads)

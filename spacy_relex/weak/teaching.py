@@ -38,7 +38,7 @@ def teach(
     Args:
         descriptions: A YAML file with a `Description` for each label.
         model: Another entailment model than the default.
-        bfloat16: Run it in bfloat16.
+        bfloat16: Run it in bfloat16 where it can't run in 8 bits.
 
     Returns:
         How many pairs were "related", "unrelated" and "unknown".

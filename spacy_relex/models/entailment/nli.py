@@ -14,7 +14,7 @@ from ...nn.precision import is_bfloat16_fast
 from ...util.errors import RelexError, listing
 from ..threads import fork_safe
 from ..transformer import require_extra
-from ..transformer.passes import quantise_encoder, split_into_passes
+from ..transformer.passes import PADDING_STEP, quantise_encoder, split_into_passes
 from ..transformer.untrusted import OFFLINE, check_files
 from .deberta import skip_far_positions
 from .queries import Query
@@ -97,7 +97,9 @@ class Entailment:
         encoded = list(map(self._encode, queries))
         keys = [tuple(each["input_ids"]) for each in encoded]
         distinct = dict(zip(keys, encoded, strict=True))
-        inputs = self.tokenizer.pad(list(distinct.values()), return_tensors="pt")
+        inputs = self.tokenizer.pad(
+            list(distinct.values()), pad_to_multiple_of=PADDING_STEP, return_tensors="pt"
+        )
         logits = torch.zeros(len(distinct), model.config.num_labels, device=device)
         with torch.autocast(
             "cuda" if device.type == "cuda" else "cpu", torch.bfloat16, in_bfloat16
