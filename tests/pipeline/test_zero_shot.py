@@ -162,19 +162,19 @@ def test_the_device_is_kept_for_a_model_that_loads_in_another_thread(monkeypatch
         assert pool.submit(lambda: pipe.entailment.model.device.type).result() == "meta"
 
 
-def test_the_large_model_reads_only_the_likeliest_query_and_alone_accepts():
-    rough = {"a owns b": 0.7, "b owns a": 0.6, "a met b": 0.9, "b met a": 0.8}
-    asked = []
+def test_the_large_model_scores_all_but_what_the_screen_finds_plainly_false():
+    rough, asked = {"a owns b": 0.05, "a met b": 0.99}, []
 
     def large(hypothesis):
         asked.append(hypothesis)
         return 0.95 if "owns" in hypothesis else 0.01
 
-    verbs = "owns", "met", "sued"
-    nlp = describe({verb: {"templates": f"{{head}} {verb} {{tail}}"} for verb in verbs}, large)
+    nlp = describe(
+        {verb: {"templates": f"{{head}} {verb} {{tail}}"} for verb in ("owns", "met")}, large
+    )
     pipe = nlp.get_pipe(NAME)
     assert pipe.screen is None  # Only the default model has one by default.
-    pipe.screen = lambda queries: np.array([rough.get(each.hypothesis(), 0.1) for each in queries])
+    pipe.screen = lambda queries: np.array([rough.get(each.hypothesis(), 0.02) for each in queries])
     [relation] = nlp(given(nlp, "[a|X] [b|Y]"))._.relations
     assert repr(relation) == "owns('a', 'b', score=0.95)"
     assert sorted(asked) == ["a met b", "a owns b"]

@@ -33,7 +33,6 @@ class Query(NamedTuple):
     head: Span
     tail: Span
     template: str
-    label: str = ""
     margin: int | None = None
 
     def hypothesis(self) -> str:
@@ -121,7 +120,7 @@ def class_queries(
     args = [layout.spans[candidates.args[row, at]] for at in order]
     window = layout.span(*candidates.windows[row])
     return [
-        Query(window, head, tail, template, label)
+        Query(window, head, tail, template)
         for head, tail in ([args, args[::-1]] if label in schema.symmetric else [args])
         if takes is None or takes(label, head, tail)
         for template in templates[label]
