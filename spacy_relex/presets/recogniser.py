@@ -18,6 +18,8 @@ GRAD_FACTOR = 0.01
 #: `ner` can't find a span inside another. It sets `doc.ents`, which other components read, so
 #: it is worth losing up to this share of the spans.
 FEW_OVERLAPS = 0.03
+#: On a transformer that it shares, `ner` also learns such a corpus's spans far more slowly.
+FEW_OVERLAPS_IF_SHARED = 0.01
 #: Beside an entailment model a recogniser gets few steps, so its encoder is small and learns fast.
 QUICK_ENCODER, QUICK_ENCODER_SCALE = "distilbert/distilroberta-base", 0.05
 
@@ -32,8 +34,10 @@ def add_recogniser(config: Config, corpus: Path | None) -> None:
     docs = list(read_docs(corpus, spacy.blank(config["nlp"]["lang"]))) if corpus else []
     lengths = [end - start for doc in docs for start, end in places_of_spans(doc)]
     n_flat = sum(len(doc.ents) for doc in docs)
-    name = "span_tagger" if n_flat < (1 - FEW_OVERLAPS) * len(lengths) else "ner"
     model = extractor(config)["model"]
+    is_shared = "transformer" in model.get("tok2vec", ())
+    few_overlaps = FEW_OVERLAPS_IF_SHARED if is_shared else FEW_OVERLAPS
+    name = "span_tagger" if n_flat < (1 - few_overlaps) * len(lengths) else "ner"
     listener = None
     is_compact = model["@architectures"] == "spacy-relex.Compact.v1"
     keeps_cnn = model["@architectures"] == "spacy-relex.Document.v1" or (
@@ -45,7 +49,7 @@ def add_recogniser(config: Config, corpus: Path | None) -> None:
         tok2vec = extractor(read_layer("transformer"))["model"]["tok2vec"]
         tok2vec["transformer"]["learn_rate_scale"] = QUICK_ENCODER_SCALE
         listener = _add_transformer(config, tok2vec)
-    elif "transformer" in model.get("tok2vec", ()):
+    elif is_shared:
         model["tok2vec"] = _add_transformer(config, model["tok2vec"])
         listener = model["tok2vec"] | {"grad_factor": GRAD_FACTOR}
     add_component(config, name, name)

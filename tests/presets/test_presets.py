@@ -132,6 +132,14 @@ def test_overlapping_spans_get_a_span_tagger(tmp_path):
     assert {"Ada", "Ada Byron"} <= {span.text for span in doc.spans["sc"]}
 
 
+def test_beside_a_shared_transformer_fewer_overlaps_call_for_one(tmp_path):
+    nested = TOY[0].model_copy(deep=True)
+    nested.spans.append(nested.spans[0].model_copy(update={"end": 3}))
+    corpus = write(tmp_path / "a.jsonl", [nested, *TOY * 4])
+    for preset, recogniser in [("fast", "ner"), ("transformer", "span_tagger")]:
+        assert recogniser in make_config(preset, train_ner=True, corpus=corpus)["components"]
+
+
 def test_an_untrained_span_tagger_floods_no_extractor(tmp_path):
     nested = record("[Ada|PERSON] joined [Acme|ORG].", ("works_for", 0, 1))
     nested.spans.append(nested.spans[0].model_copy(update={"end": 10}))
