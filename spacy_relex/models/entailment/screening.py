@@ -20,6 +20,6 @@ LEAST_SCORE = 0.03
 def score_screened(small: Scorer, large: Scorer, queries: Sequence[Query]) -> np.ndarray:
     """The large model's scores, or the small one's where those are under `LEAST_SCORE`."""
     scores = small([query._replace(margin=MARGIN) for query in queries])
-    if len(passed := np.flatnonzero(scores >= LEAST_SCORE)):
+    if passed := np.flatnonzero(scores >= LEAST_SCORE).tolist():
         scores[passed] = large([queries[at] for at in passed])
     return scores
