@@ -17,6 +17,7 @@ Embed = Model[list[Doc], list[Floats2d]]
 
 EMBED_NAME = "relex_embed"
 HYPERNYM_ROWS = CHARACTER_ROWS = 5000
+#: Under this many tokens, finding the repeated ones costs more than it saves.
 MANY_TOKENS = 512
 #: Attributes that come from other components.
 PREDICTED = {"TAG": "tagger", "POS": "tagger", "MORPH": "morphologizer", "DEP": "parser"}

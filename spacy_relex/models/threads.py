@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 import torch
 
+from ..nn.threads import one_thread
+
 _IMPORTING_PROCESS = os.getpid()
 
 
@@ -14,13 +16,10 @@ def fork_safe() -> Iterator[None]:
     """In a forked process, run torch on one thread until the block or the decorated call ends.
 
     A fork copies torch's thread pool without its threads, so work that is handed to the pool never
-    finishes. The number of threads is put back afterwards, since other code relies on it too.
+    finishes.
     """
-    if os.getpid() == _IMPORTING_PROCESS or (n_threads := torch.get_num_threads()) == 1:
+    if os.getpid() == _IMPORTING_PROCESS or torch.get_num_threads() == 1:
         yield
         return
-    torch.set_num_threads(1)
-    try:
+    with one_thread():
         yield
-    finally:
-        torch.set_num_threads(n_threads)

@@ -5,8 +5,7 @@ Each token is rounded by a scale of its own, so its result doesn't depend on the
 
 import copy
 import platform
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from contextvars import ContextVar
 from functools import partial
 from threading import Lock
@@ -14,6 +13,8 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+
+from .threads import one_thread
 
 #: What an encoder reads to show which of its inputs tend to be large. That is a trait of its
 #: weights, so any text will do.
@@ -110,22 +111,11 @@ def quantise[M: nn.Module](module: M, read_sample: Callable[[M], object]) -> M:
         for name, layer in module.named_modules()
         if type(layer) is nn.Linear
     ]
-    with _on_one_thread():
+    # Threads change the order of sums, and every process must round the weights alike.
+    with _THREAD_COUNT_LOCK, one_thread():
         read_sample(module)
     for hook in hooks:
         hook.remove()
     for name, replacement in replacements.items():
         module.set_submodule(name, replacement)
     return module
-
-
-@contextmanager
-def _on_one_thread() -> Iterator[None]:
-    """Threads change the order of sums, and every process must round the weights alike."""
-    with _THREAD_COUNT_LOCK:
-        n_threads = torch.get_num_threads()
-        torch.set_num_threads(1)
-        try:
-            yield
-        finally:
-            torch.set_num_threads(n_threads)
